@@ -1,0 +1,72 @@
+/* How the library talks to its child programs. In C, because the launcher is.
+ *
+ * A request is the argument list plus byte strings, each a seekable file on a descriptor of its
+ * own. The reply is a series of records, "NAME SIZE\n" + SIZE bytes + "\n", closed by a record
+ * named "end". It has its own descriptor because HIP and LLVM print to the standard ones, and its
+ * own end mark because a host that ignores SIGCHLD never learns a child's exit status.
+ *
+ * A child that fails replies with an "error" record, in words for the user, and then "end".
+ *
+ *   bcresolve-worker compile PROCESSOR FEATURES LEVEL           inputs: bitcode
+ *     -> "code-object"; any "warning"; one "dropped" for each function that the back end removed
+ *        as unfit for the processor ("FUNCTION FEATURE"); one "undefined" for each missing symbol.
+ *        With a "dropped" or an "undefined" there is no "code-object".
+ *   bcresolve-worker run KERNEL GROUPS GROUP_SIZE               inputs: bitcode, buffer
+ *     -> "buffer"
+ *   bcresolve-launcher devices LIBRARY...
+ *     -> one "unloadable" for each LIBRARY that could not be loaded (the loader's message); then
+ *        for the first that could: "library" (its path), "version" (hipRuntimeGetVersion, decimal)
+ *        and either one "device" for each GPU (its target ID) or "no-device" (the reason)
+ *   bcresolve-launcher launch LIBRARY DEVICE KERNEL GROUPS GROUP_SIZE   inputs: code object, buffer
+ *     -> "loaded" (empty) once the runtime has accepted the code object; "buffer"
+ *
+ * A kernel has one argument, the buffer's address, and runs on a one-dimensional grid. */
+#ifndef BCRESOLVE_CHILD_PROTOCOL_H
+#define BCRESOLVE_CHILD_PROTOCOL_H
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { CHILD_REPLY_FD = 3, CHILD_FIRST_INPUT_FD = 4 };
+
+/* Returns 0, or -1 with errno set. */
+static inline int child_write_all(int fd, const void *data, size_t size) {
+  const char *next = (const char *)data;
+  while (size > 0) {
+    ssize_t written = write(fd, next, size);
+    if (written < 0 && errno != EINTR)
+      return -1;
+    if (written > 0) {
+      next += written;
+      size -= (size_t)written;
+    }
+  }
+  return 0;
+}
+
+/* For children only. One that cannot reply exits, and the parent sees that the end is missing. */
+static inline void child_reply(const char *name, const void *data, size_t size) {
+  if (dprintf(CHILD_REPLY_FD, "%s %zu\n", name, size) < 0 ||
+      child_write_all(CHILD_REPLY_FD, data, size) != 0 ||
+      child_write_all(CHILD_REPLY_FD, "\n", 1) != 0)
+    _exit(1);
+}
+
+static inline void child_reply_text(const char *name, const char *text) {
+  child_reply(name, text, strlen(text));
+}
+
+/* Skips exit handlers: LLVM's waste time, and HIP's can hang or crash after a good result. */
+__attribute__((noreturn)) static inline void child_finish(void) {
+  child_reply_text("end", "");
+  _exit(0);
+}
+
+__attribute__((noreturn)) static inline void child_fail(const char *message) {
+  child_reply_text("error", message);
+  child_finish();
+}
+
+#endif

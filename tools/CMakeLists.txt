@@ -1,0 +1,2 @@
+add_subdirectory(launcher)
+add_subdirectory(worker)
