@@ -1,0 +1,122 @@
+#include "diagnostics.h"
+
+#include "reply.h"
+
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/Function.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/Regex.h>
+
+namespace bcresolve::worker {
+namespace {
+
+constexpr llvm::StringLiteral droppingPass = "amdgpu-remove-incompatible-functions";
+
+bool functionDropped = false;
+
+/// A dropped function leaves calls through null behind. Errors after it would hide the cause.
+[[noreturn]] void failUnlessDropped(const llvm::Twine &message) {
+  if (functionDropped)
+    child_finish();
+  fail(message);
+}
+
+/// The text of the pattern's one group, or nothing.
+std::string capture(llvm::StringRef pattern, llvm::StringRef text) {
+  llvm::SmallVector<llvm::StringRef, 2> groups;
+  return llvm::Regex(pattern).match(text, &groups) ? groups[1].str() : std::string();
+}
+
+/// Fatal errors seldom name the function, but the pass manager notes it for crash reports.
+std::string functionBeingCompiled() {
+  const auto *entry =
+      static_cast<const llvm::PrettyStackTraceEntry *>(llvm::SavePrettyStackState());
+  std::string stack;
+  llvm::raw_string_ostream stream(stack);
+  for (; entry; entry = entry->getNextEntry())
+    entry->print(stream);
+  return capture("on function '@([^']+)'", stack);
+}
+
+std::string describeFatalError(llvm::StringRef reason) {
+  if (!reason.consume_front("Cannot select: "))
+    return reason.trim().str();
+  const std::string intrinsic = capture("^intrinsic %([^[:space:]]+)", reason);
+  if (!intrinsic.empty())
+    return "the processor has no instruction for " + intrinsic;
+  // The first line is the operation, and the rest its operands. Node addresses mean nothing here.
+  const llvm::StringRef node = reason.split('\n').first;
+  const std::string operation = capture(" = ([^ <]+)", node);
+  const std::string type = capture(": ([^ ,]+)[^ ]* = ", node);
+  if (operation.empty())
+    return "the processor has no instruction for " + node.str();
+  return "the processor has no instruction for " + operation + " (" + type + ")";
+}
+
+void onFatalError(void * /*userData*/, const char *reason, bool /*wantsCrashReport*/) {
+  const std::string function = functionBeingCompiled();
+  const std::string place = function.empty() ? "" : "in function " + function + ": ";
+  failUnlessDropped(place + describeFatalError(reason));
+}
+
+void onOutOfMemory(void * /*userData*/, const char * /*reason*/, bool /*wantsCrashReport*/) {
+  child_fail("LLVM ran out of memory");
+}
+
+std::string describe(const llvm::DiagnosticInfo &diagnostic) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  llvm::DiagnosticPrinterRawOStream printer(stream);
+  diagnostic.print(printer);
+  llvm::StringRef essential = llvm::StringRef(text).trim();
+  essential.consume_front("<unknown>:0:0: ");
+  essential.consume_front("<unknown>:0: ");
+  return essential.str();
+}
+
+void replyDropped(const llvm::OptimizationRemark &remark) {
+  const llvm::Function &function = remark.getFunction();
+  if (function.isDefTriviallyDead())
+    return;
+  functionDropped = true;
+  const std::string feature = capture("': \\+([^ ]+) is not supported", remark.getMsg());
+  reply("dropped", (function.getName() + " " + feature).str());
+}
+
+class ReplyingHandler final : public llvm::DiagnosticHandler {
+public:
+  bool isAnyRemarkEnabled() const override { return true; }
+  bool isPassedOptRemarkEnabled(llvm::StringRef pass) const override {
+    return pass == droppingPass;
+  }
+
+  bool handleDiagnostics(const llvm::DiagnosticInfo &diagnostic) override {
+    if (diagnostic.getSeverity() == llvm::DS_Error)
+      failUnlessDropped(describe(diagnostic));
+    if (diagnostic.getSeverity() == llvm::DS_Warning)
+      reply("warning", describe(diagnostic));
+    const auto *remark = llvm::dyn_cast<llvm::OptimizationRemark>(&diagnostic);
+    if (remark && remark->getPassName() == droppingPass)
+      replyDropped(*remark);
+    return true;
+  }
+};
+
+} // namespace
+
+void replyWithDiagnostics(llvm::LLVMContext &context) {
+  llvm::install_fatal_error_handler(onFatalError);
+  llvm::install_bad_alloc_error_handler(onOutOfMemory);
+  llvm::install_out_of_memory_new_handler();
+  context.setDiagnosticHandler(std::make_unique<ReplyingHandler>());
+}
+
+bool anyFunctionDropped() {
+  return functionDropped;
+}
+
+} // namespace bcresolve::worker

@@ -1,0 +1,16 @@
+// The binary digits of 2/pi that AMD GPUs hold for reducing the arguments of sin and cos.
+#ifndef BCRESOLVE_WORKER_TWO_OVER_PI_H
+#define BCRESOLVE_WORKER_TWO_OVER_PI_H
+
+#include <cstdint>
+
+namespace bcresolve::worker {
+
+constexpr unsigned twoOverPiSegmentBits = 53;
+
+/// One segment of the fraction, after skipping that many bits. Past bit 1201 all are zero.
+uint64_t twoOverPiSegment(unsigned skippedBits);
+
+} // namespace bcresolve::worker
+
+#endif
