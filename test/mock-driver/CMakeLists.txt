@@ -1,0 +1,32 @@
+find_path(HSA_INCLUDE_DIR hsa/amd_hsa_signal.h PATHS /opt/rocm/include)
+find_path(LIBDRM_INCLUDE_DIR amdgpu.h PATH_SUFFIXES libdrm)
+find_file(KFD_SYSFS_HEADER linux/kfd_sysfs.h)
+if(NOT HSA_INCLUDE_DIR OR NOT LIBDRM_INCLUDE_DIR OR NOT KFD_SYSFS_HEADER)
+  message(STATUS "Not building the mock driver: it needs the headers of HSA, libdrm and Linux 5.18 "
+                 "or later (Debian: libhsa-runtime-dev libdrm-dev linux-libc-dev)")
+  return()
+endif()
+
+# linux/kfd_ioctl.h includes drm/drm.h, which Debian ships only as libdrm/drm.h.
+file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include \"${LIBDRM_INCLUDE_DIR}/drm.h\"\n")
+
+function(add_mock_module target)
+  add_library(${target} MODULE ${ARGN})
+  bcresolve_enable_warnings(${target})
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  target_include_directories(${target} SYSTEM PRIVATE "${HSA_INCLUDE_DIR}")
+  set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden)
+endfunction()
+
+add_mock_module(mock-driver
+  dispatch.c events.c gpus.c images.c ioctls.c libc_calls.c libdrm_calls.c queue.c support.c
+  topology.c)
+target_include_directories(mock-driver SYSTEM PRIVATE
+  "${LIBDRM_INCLUDE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}/include")
+target_link_libraries(mock-driver PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# Both turn the names that libc_calls.c defines into wrappers or aliases.
+target_compile_options(mock-driver PRIVATE -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS)
+
+add_mock_module(mock-plugin-reference reference_plugin.c)
+target_include_directories(mock-plugin-reference PRIVATE "${PROJECT_SOURCE_DIR}/lib")
+target_link_libraries(mock-plugin-reference PRIVATE m)

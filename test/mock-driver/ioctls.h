@@ -1,0 +1,8 @@
+#ifndef BCRESOLVE_MOCK_IOCTLS_H
+#define BCRESOLVE_MOCK_IOCTLS_H
+
+/* Answers an ioctl on /dev/kfd, and returns 0 or an errno value. It goes by the number alone,
+ * because the size of an argument grows from one version of KFD to the next. */
+int serve_ioctl(unsigned number, void *argument);
+
+#endif
