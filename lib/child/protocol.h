@@ -24,6 +24,8 @@
 #ifndef BCRESOLVE_CHILD_PROTOCOL_H
 #define BCRESOLVE_CHILD_PROTOCOL_H
 
+#include "support/write_all.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -31,26 +33,11 @@
 
 enum { CHILD_REPLY_FD = 3, CHILD_FIRST_INPUT_FD = 4 };
 
-/* Returns 0, or -1 with errno set. */
-static inline int child_write_all(int fd, const void *data, size_t size) {
-  const char *next = (const char *)data;
-  while (size > 0) {
-    ssize_t written = write(fd, next, size);
-    if (written < 0 && errno != EINTR)
-      return -1;
-    if (written > 0) {
-      next += written;
-      size -= (size_t)written;
-    }
-  }
-  return 0;
-}
-
 /* For children only. One that cannot reply exits, and the parent sees that the end is missing. */
 static inline void child_reply(const char *name, const void *data, size_t size) {
   if (dprintf(CHILD_REPLY_FD, "%s %zu\n", name, size) < 0 ||
-      child_write_all(CHILD_REPLY_FD, data, size) != 0 ||
-      child_write_all(CHILD_REPLY_FD, "\n", 1) != 0)
+      write_all(CHILD_REPLY_FD, data, size) != 0 ||
+      write_all(CHILD_REPLY_FD, "\n", 1) != 0)
     _exit(1);
 }
 
