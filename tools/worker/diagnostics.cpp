@@ -2,6 +2,7 @@
 
 #include "reply.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -10,6 +11,7 @@
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Support/Signals.h>
 
 namespace bcresolve::worker {
 namespace {
@@ -18,20 +20,13 @@ constexpr llvm::StringLiteral droppingPass = "amdgpu-remove-incompatible-functio
 
 bool functionDropped = false;
 
-/// A dropped function leaves calls through null behind. Errors after it would hide the cause.
-[[noreturn]] void failUnlessDropped(const llvm::Twine &message) {
-  if (functionDropped)
-    child_finish();
-  fail(message);
-}
-
 /// The text of the pattern's one group, or nothing.
 std::string capture(llvm::StringRef pattern, llvm::StringRef text) {
   llvm::SmallVector<llvm::StringRef, 2> groups;
   return llvm::Regex(pattern).match(text, &groups) ? groups[1].str() : std::string();
 }
 
-/// Fatal errors seldom name the function, but the pass manager notes it for crash reports.
+/// Errors seldom name the function, but the pass manager notes it for crash reports.
 std::string functionBeingCompiled() {
   const auto *entry =
       static_cast<const llvm::PrettyStackTraceEntry *>(llvm::SavePrettyStackState());
@@ -40,6 +35,16 @@ std::string functionBeingCompiled() {
   for (; entry; entry = entry->getNextEntry())
     entry->print(stream);
   return capture("on function '@([^']+)'", stack);
+}
+
+[[noreturn]] void failInCurrentFunction(llvm::StringRef message) {
+  // A dropped function leaves calls through null behind. Errors after it would hide the cause.
+  if (functionDropped)
+    child_finish();
+  const std::string function = functionBeingCompiled();
+  if (function.empty() || message.contains("in function "))
+    fail(message);
+  fail("in function " + function + ": " + message);
 }
 
 std::string describeFatalError(llvm::StringRef reason) {
@@ -58,9 +63,12 @@ std::string describeFatalError(llvm::StringRef reason) {
 }
 
 void onFatalError(void * /*userData*/, const char *reason, bool /*wantsCrashReport*/) {
-  const std::string function = functionBeingCompiled();
-  const std::string place = function.empty() ? "" : "in function " + function + ": ";
-  failUnlessDropped(place + describeFatalError(reason));
+  failInCurrentFunction(describeFatalError(reason));
+}
+
+/// Not safe in a signal handler, but a second crash only ends the process, as the first would have.
+void onCrash(void * /*userData*/) {
+  failInCurrentFunction("LLVM " LLVM_VERSION_STRING " crashed");
 }
 
 void onOutOfMemory(void * /*userData*/, const char * /*reason*/, bool /*wantsCrashReport*/) {
@@ -96,7 +104,7 @@ public:
 
   bool handleDiagnostics(const llvm::DiagnosticInfo &diagnostic) override {
     if (diagnostic.getSeverity() == llvm::DS_Error)
-      failUnlessDropped(describe(diagnostic));
+      failInCurrentFunction(describe(diagnostic));
     if (diagnostic.getSeverity() == llvm::DS_Warning)
       reply("warning", describe(diagnostic));
     const auto *remark = llvm::dyn_cast<llvm::OptimizationRemark>(&diagnostic);
@@ -112,6 +120,7 @@ void replyWithDiagnostics(llvm::LLVMContext &context) {
   llvm::install_fatal_error_handler(onFatalError);
   llvm::install_bad_alloc_error_handler(onOutOfMemory);
   llvm::install_out_of_memory_new_handler();
+  llvm::sys::AddSignalHandler(onCrash, nullptr);
   context.setDiagnosticHandler(std::make_unique<ReplyingHandler>());
 }
 

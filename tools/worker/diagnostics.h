@@ -1,4 +1,4 @@
-// Turns what LLVM would print, or abort with, into reply records.
+// Turns what LLVM would print, abort with or crash on into reply records.
 #ifndef BCRESOLVE_WORKER_DIAGNOSTICS_H
 #define BCRESOLVE_WORKER_DIAGNOSTICS_H
 

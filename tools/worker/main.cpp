@@ -5,6 +5,8 @@
 #include "run.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -57,6 +59,26 @@ std::unique_ptr<llvm::Module> readModule(llvm::LLVMContext &context) {
   return module;
 }
 
+/// The libraries' internal functions have no names, so messages would have nothing to call them.
+void nameAnonymousFunctions(llvm::Module &module) {
+  std::vector<llvm::Function *> callers;
+  for (llvm::Function &function : module)
+    if (function.hasName())
+      callers.push_back(&function);
+  while (!callers.empty()) {
+    llvm::Function &caller = *callers.back();
+    callers.pop_back();
+    for (llvm::Instruction &instruction : llvm::instructions(caller)) {
+      const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      llvm::Function *callee = call ? call->getCalledFunction() : nullptr;
+      if (callee && !callee->hasName() && callee->hasLocalLinkage()) {
+        callee->setName(caller.getName() + ".part");
+        callers.push_back(callee);
+      }
+    }
+  }
+}
+
 [[noreturn]] void serve(const std::vector<llvm::StringRef> &request) {
   if (request.size() != 4 || (request[0] != "compile" && request[0] != "run"))
     fail("bcresolve-worker does not know this request; it may belong to another libbcresolve");
@@ -64,6 +86,7 @@ std::unique_ptr<llvm::Module> readModule(llvm::LLVMContext &context) {
   llvm::LLVMContext context;
   replyWithDiagnostics(context);
   const auto module = readModule(context);
+  nameAnonymousFunctions(*module);
   if (request[0] == "compile")
     compile(*module, request[1], request[2],
             parseNumber(request[3], "the optimisation level", 0, highestLevel));
