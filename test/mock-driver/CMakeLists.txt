@@ -19,8 +19,7 @@ function(add_mock_module target)
 endfunction()
 
 add_mock_module(mock-driver
-  dispatch.c events.c gpus.c images.c ioctls.c libc_calls.c libdrm_calls.c queue.c support.c
-  topology.c)
+  dispatch.c gpus.c images.c ioctls.c libc_calls.c libdrm_calls.c queue.c support.c topology.c)
 target_include_directories(mock-driver SYSTEM PRIVATE
   "${LIBDRM_INCLUDE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}/include")
 target_link_libraries(mock-driver PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

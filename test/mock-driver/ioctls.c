@@ -1,14 +1,17 @@
 #include "ioctls.h"
 
-#include "events.h"
 #include "gpus.h"
 #include "queue.h"
 #include "support.h"
 
 #include <errno.h>
 #include <linux/kfd_ioctl.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
+
+enum { WAIT_MICROSECONDS = 1000 };
 
 /* Its address is its handle. */
 struct allocation {
@@ -90,6 +93,22 @@ static int unmap_memory(struct kfd_ioctl_unmap_memory_from_gpu_args *args) {
   return 0;
 }
 
+static int create_event(struct kfd_ioctl_create_event_args *args) {
+  static atomic_uint count;
+  args->event_id = args->event_trigger_data = ++count;
+  args->event_slot_index = args->event_id % KFD_SIGNAL_EVENT_LIMIT;
+  return 0;
+}
+
+/* Events never fire. The runtime looks at its signals after every wait, so a short sleep keeps its
+ * threads from spinning, and no wake-up can be lost. */
+static int wait_for_events(struct kfd_ioctl_wait_events_args *args) {
+  if (args->timeout > 0)
+    usleep(WAIT_MICROSECONDS);
+  args->wait_result = KFD_IOC_WAIT_RESULT_TIMEOUT;
+  return 0;
+}
+
 int serve_ioctl(unsigned number, void *argument) {
   switch (number) {
   case _IOC_NR(AMDKFD_IOC_GET_VERSION):
@@ -117,16 +136,13 @@ int serve_ioctl(unsigned number, void *argument) {
 
   case _IOC_NR(AMDKFD_IOC_CREATE_EVENT):
     return create_event(argument);
-  case _IOC_NR(AMDKFD_IOC_DESTROY_EVENT):
-    return destroy_event(((struct kfd_ioctl_destroy_event_args *)argument)->event_id);
-  case _IOC_NR(AMDKFD_IOC_SET_EVENT):
-    return set_event(((struct kfd_ioctl_set_event_args *)argument)->event_id);
-  case _IOC_NR(AMDKFD_IOC_RESET_EVENT):
-    return reset_event(((struct kfd_ioctl_reset_event_args *)argument)->event_id);
   case _IOC_NR(AMDKFD_IOC_WAIT_EVENTS):
     return wait_for_events(argument);
 
-  /* Settings that mean nothing without hardware. */
+  /* These mean nothing without hardware. */
+  case _IOC_NR(AMDKFD_IOC_DESTROY_EVENT):
+  case _IOC_NR(AMDKFD_IOC_SET_EVENT):
+  case _IOC_NR(AMDKFD_IOC_RESET_EVENT):
   case _IOC_NR(AMDKFD_IOC_ACQUIRE_VM):
   case _IOC_NR(AMDKFD_IOC_SET_MEMORY_POLICY):
   case _IOC_NR(AMDKFD_IOC_SET_SCRATCH_BACKING_VA):

@@ -66,7 +66,7 @@ static int open_render_node(const char *minor) {
   return fail_with(ENOENT);
 }
 
-INTERPOSED int open(const char *path, int flags, ...) {
+static int open_any(int folder, const char *path, int flags, va_list rest) {
   static const char render_node[] = "/dev/dri/renderD";
   const struct topology_entry *entry = NULL;
   if (topology_owns(path, &entry))
@@ -76,15 +76,30 @@ INTERPOSED int open(const char *path, int flags, ...) {
   if (strncmp(path, render_node, strlen(render_node)) == 0)
     return open_render_node(path + strlen(render_node));
 
-  va_list arguments;
-  va_start(arguments, flags);
   bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
-  mode_t mode = creates ? va_arg(arguments, mode_t) : 0;
-  va_end(arguments);
-  return LIBC(open)(path, flags, mode);
+  return LIBC(openat)(folder, path, flags, creates ? va_arg(rest, mode_t) : 0);
+}
+
+INTERPOSED int open(const char *path, int flags, ...) {
+  va_list rest;
+  va_start(rest, flags);
+  int fd = open_any(AT_FDCWD, path, flags, rest);
+  va_end(rest);
+  return fd;
 }
 
 INTERPOSED int open64(const char *path, int flags, ...) __attribute__((alias("open")));
+
+INTERPOSED int openat(int folder, const char *path, int flags, ...) {
+  va_list rest;
+  va_start(rest, flags);
+  int fd = open_any(folder, path, flags, rest);
+  va_end(rest);
+  return fd;
+}
+
+INTERPOSED int openat64(int folder, const char *path, int flags, ...)
+    __attribute__((alias("openat")));
 
 INTERPOSED FILE *fopen(const char *path, const char *mode) {
   const struct topology_entry *entry = NULL;

@@ -1,7 +1,6 @@
 #include "queue.h"
 
 #include "dispatch.h"
-#include "events.h"
 #include "gpus.h"
 #include "support.h"
 
@@ -108,11 +107,7 @@ static void complete(hsa_signal_t signal, uint64_t started) {
     return;
   fields->start_ts = started;
   fields->end_ts = clock_nanoseconds();
-  /* Read first: the runtime may free the signal as soon as its value drops. */
-  uint32_t event = fields->event_mailbox_ptr ? fields->event_id : 0;
   __atomic_fetch_sub(&fields->value, 1, __ATOMIC_SEQ_CST);
-  if (event)
-    set_event(event);
 }
 
 /* Polls, because the doorbell is plain memory here and a write to it wakes nobody. */
