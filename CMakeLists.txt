@@ -11,9 +11,11 @@ option(BCRESOLVE_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEV
 include(GNUInstallDirs)
 include(cmake/BuildSettings.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/LlvmLibrary.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(cmake/Install.cmake)
 
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   enable_testing()

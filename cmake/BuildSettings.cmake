@@ -14,6 +14,9 @@ set(BCRESOLVE_CHILD_DIR "${BCRESOLVE_LIBEXECDIR}/bcresolve")
 file(RELATIVE_PATH BCRESOLVE_BIN_TO_LIB "/${BCRESOLVE_BINDIR}" "/${BCRESOLVE_LIBDIR}")
 file(RELATIVE_PATH BCRESOLVE_LIB_TO_CHILDREN "/${BCRESOLVE_LIBDIR}" "/${BCRESOLVE_CHILD_DIR}")
 
+# Static LLVM brings much code, and names libraries such as Z3, that nothing here uses.
+set(BCRESOLVE_LEAN_LINK_OPTIONS LINKER:--gc-sections LINKER:--as-needed LINKER:--exclude-libs,ALL)
+
 function(bcresolve_enable_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${BCRESOLVE_WERROR}>:-Werror>)
 endfunction()

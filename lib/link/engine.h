@@ -1,0 +1,65 @@
+// The one way from a request to a plan and a linked module, for every API and command.
+#pragma once
+
+#include "plan/plan.h"
+#include "search/sources.h"
+
+#include <mutex>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace bcresolve {
+
+class LibraryCache;
+
+/// What to do about an undefined symbol that no device library could be meant to define.
+enum class ForeignSymbols { Warn, Allow };
+
+/// Safe to share between threads.
+class Engine {
+public:
+  Engine(System system, SearchOptions searchOptions, const Request &request);
+
+  const System &system() const { return system_; }
+  const Request &request() const { return request_; }
+
+  /// An empty `target` means the module's own, else the machine's only one. `module` may be null.
+  /// The plan's generated files have no path.
+  Expected<Plan> resolve(StringRef target, const llvm::Module *module, Journal &journal) const;
+
+  /// On failure `module` is unchanged.
+  Expected<Plan> link(llvm::Module &module, StringRef target, ForeignSymbols foreignSymbols,
+                      Journal &journal) const;
+
+  /// Judges every install in every place, for `target` if that is not empty, and gives the one that
+  /// would be chosen. The journal's trace has the other verdicts, also if none can be chosen.
+  Expected<std::shared_ptr<const Install>> survey(StringRef target, Journal &journal) const;
+
+  /// Under the strict option, the first warning as an error.
+  Error checkStrict(Journal &journal) const;
+
+private:
+  struct Job;
+  struct Decision;
+
+  Expected<Decision> decide(StringRef target, Job &job, Journal &journal) const;
+  Expected<Decision> chooseInstall(const Job &job, Journal &journal) const;
+  Expected<Decision> tryInstall(const Job &job, const std::shared_ptr<const Install> &install,
+                                LibraryCache &cache, Warnings &warnings) const;
+  Expected<TargetId> chooseTarget(StringRef target, const ModuleFacts &facts,
+                                  Warnings &warnings) const;
+  /// The current cache, or a new one if the current one is `stale`.
+  std::shared_ptr<LibraryCache> cache(const LibraryCache *stale) const;
+
+  const System system_;
+  const SearchOptions searchOptions_;
+  const Request request_;
+  const bool logsDecisions_;
+
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<LibraryCache> cache_;
+};
+
+} // namespace bcresolve

@@ -1,0 +1,96 @@
+#include "link/library_cache.h"
+
+#include "link/llvm_compat.h"
+#include "link/module_facts.h"
+
+#include <llvm/IR/Module.h>
+
+#include <tuple>
+
+namespace bcresolve {
+namespace {
+
+auto linkKey(const Settings &s) {
+  return std::tie(s.target.processor.name, s.target.sramEcc, s.target.xnack, s.waveSize,
+                  s.codeObjectVersion, s.isaNumber, s.daz, s.flushesAllTypes, s.finiteOnly,
+                  s.unsafeMath, s.correctlyRoundedSqrt, s.asan);
+}
+
+Expected<unsigned> checkedControlValue(const llvm::Module &file, StringRef path, Control control,
+                                       const Settings &settings) {
+  const StringRef mainName = mainSymbol(control).name;
+  const std::optional<unsigned> mainValue = integerValueOf(file.getNamedValue(mainName));
+  if (!mainValue)
+    return damagedLibrary(path, compose("it does not define {0}", mainName));
+  for (const ControlSymbol &symbol : controlSymbols) {
+    const auto value =
+        symbol.control == control ? integerValueOf(file.getNamedValue(symbol.name)) : std::nullopt;
+    const unsigned expected = controlValue(symbol, settings);
+    if (value && !(control == Control::Isa ? isIsaNumberOf(settings.target.processor, *value)
+                                           : *value == expected))
+      return damagedLibrary(path, compose("it sets {0} to {1}, where its name says {2}",
+                                          symbol.name, *value, expected));
+  }
+  return *mainValue;
+}
+
+} // namespace
+
+LibraryCache::LibraryCache(const System &system, const SearchOptions &options)
+    : system_(system), search_(system, options) {}
+
+LibraryCache::~LibraryCache() = default;
+
+Expected<unsigned> LibraryCache::readControl(const Install &install, Control control,
+                                             const Settings &settings) {
+  const std::string path = install.pathOf(controlStem(control, settings));
+  const std::lock_guard lock(mutex_);
+  if (const auto known = checkedFiles_.find(path); known != checkedFiles_.end())
+    return known->second;
+
+  Expected<LibraryFile> file = readLibraryFile(system_, path);
+  if (!file)
+    return file.takeError();
+  if (!controlContext_)
+    controlContext_ = makeQuietContext();
+  auto module = loadLazily(*file->contents, *controlContext_);
+  // A listing of libraries that are too new for this LLVM must not depend on parsing them.
+  if (!module && file->summary.llvmMajor > LLVM_VERSION_MAJOR) {
+    llvm::consumeError(module.takeError());
+    return controlValue(mainSymbol(control), settings);
+  }
+  if (!module)
+    return damagedLibrary(path, llvm::toString(module.takeError()));
+  Expected<unsigned> value = checkedControlValue(**module, path, control, settings);
+  if (value)
+    checkedFiles_[path] = *value;
+  return value;
+}
+
+Error LibraryCache::checkLibrary(const std::string &path) {
+  const std::lock_guard lock(mutex_);
+  if (checkedFiles_.count(path))
+    return Error::success();
+  if (Expected<LibraryFile> file = readLibraryFile(system_, path); !file)
+    return file.takeError();
+  checkedFiles_[path] = 0;
+  return Error::success();
+}
+
+std::shared_ptr<LibrarySet>
+LibraryCache::librariesFor(const std::shared_ptr<const Install> &install,
+                           const Settings &settings) {
+  const std::lock_guard lock(mutex_);
+  const auto found = llvm::find_if(sets_, [&](const std::shared_ptr<LibrarySet> &set) {
+    return &set->install() == install.get() && linkKey(set->settings()) == linkKey(settings);
+  });
+  if (found != sets_.end())
+    sets_.splice(sets_.begin(), sets_, found);
+  else
+    sets_.push_front(std::make_shared<LibrarySet>(system_, install, settings));
+  if (sets_.size() > maxLibrarySets)
+    sets_.pop_back();
+  return sets_.front();
+}
+
+} // namespace bcresolve

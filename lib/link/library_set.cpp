@@ -1,0 +1,243 @@
+#include "link/library_set.h"
+
+#include "link/fold_controls.h"
+#include "link/function_copier.h"
+#include "link/llvm_compat.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Intrinsics.h>
+#include <llvm/IR/Module.h>
+
+#include <mutex>
+
+namespace bcresolve {
+namespace {
+
+using GlobalSet = llvm::SmallSetVector<llvm::GlobalValue *, 16>;
+
+void addGlobalsIn(llvm::User &user, GlobalSet &globals, std::string &obstacle) {
+  for (llvm::Value *operand : user.operand_values()) {
+    auto *constant = llvm::dyn_cast_or_null<llvm::Constant>(operand);
+    if (!constant || llvm::isa<llvm::ConstantData>(constant))
+      continue;
+    if (auto *global = llvm::dyn_cast<llvm::GlobalValue>(constant))
+      globals.insert(global);
+    else if (llvm::isa<llvm::ConstantExpr, llvm::ConstantAggregate>(constant))
+      addGlobalsIn(*constant, globals, obstacle);
+    else
+      obstacle = "holds a kind of constant that device libraries do not use";
+  }
+}
+
+GlobalSet globalsUsedBy(llvm::GlobalValue &definition, std::string &obstacle) {
+  GlobalSet globals;
+  auto *function = llvm::dyn_cast<llvm::Function>(&definition);
+  if (!function) {
+    addGlobalsIn(definition, globals, obstacle);
+    return globals;
+  }
+  for (llvm::Instruction &instruction : llvm::instructions(*function)) {
+    addGlobalsIn(instruction, globals, obstacle);
+    if (!canCopy(instruction))
+      obstacle = compose("holds the instruction '{0}', which device libraries do not use",
+                         instruction.getOpcodeName());
+  }
+  return globals;
+}
+
+} // namespace
+
+struct LibrarySet::Loaded {
+  LibraryFile file;
+  std::unique_ptr<llvm::Module> module;
+};
+
+std::optional<Library> homeLibrary(StringRef name) {
+  if (startsWith(name, "__ocml_") || startsWith(name, "__ocmlpriv_"))
+    return Library::Ocml;
+  if (startsWith(name, "__ockl_"))
+    return Library::Ockl;
+  if (startsWith(name, "__asan_"))
+    return Library::Asan;
+  return std::nullopt;
+}
+
+LibrarySet::LibrarySet(System system, std::shared_ptr<const Install> install,
+                       const Settings &settings)
+    : system_(std::move(system)), install_(std::move(install)), settings_(settings),
+      attributes_(settings) {}
+
+LibrarySet::~LibrarySet() = default;
+
+Expected<llvm::Module *> LibrarySet::moduleOf(Library library, StringRef wanted) {
+  const char *stem = libraryStem(library);
+  if (!install_->has(stem))
+    return nullptr;
+  std::unique_ptr<Loaded> &loaded = loaded_[static_cast<size_t>(library)];
+  if (loaded && loaded->module)
+    return loaded->module.get();
+
+  const std::string path = install_->pathOf(stem);
+  if (!loaded) {
+    Expected<LibraryFile> file = readLibraryFile(system_, path);
+    if (!file)
+      return file.takeError();
+    if (system_.stamp(path) != install_->stamps.at(path))
+      return damagedLibrary(path, "it changed while it was in use");
+    loaded = std::make_unique<Loaded>(Loaded{std::move(*file), nullptr});
+  }
+  // Even a lazy load of opencl.bc takes tens of milliseconds.
+  if (!loaded->file.summary.mentions(wanted))
+    return nullptr;
+  if (!context_) {
+    context_ = makeQuietContext();
+    context_->setDiscardValueNames(true);
+  }
+  auto module = loadLazily(*loaded->file.contents, *context_);
+  if (!module)
+    return damagedLibrary(path, llvm::toString(module.takeError()));
+  loaded->module = std::move(*module);
+  return loaded->module.get();
+}
+
+Symbol &LibrarySet::addDefinition(llvm::GlobalValue &definition, Library library) {
+  Symbol &symbol = symbols_.emplace_back();
+  symbol.name = definition.getName().str();
+  symbol.definition = &definition;
+  symbol.library = library;
+  symbol.isExported = !definition.hasLocalLinkage();
+  byValue_[&definition] = &symbol;
+  unprepared_.push_back(&symbol);
+  return symbol;
+}
+
+Expected<Symbol *> LibrarySet::lookUp(StringRef name) {
+  if (Symbol *known = byName_.lookup(name))
+    return known;
+  if (const ControlSymbol *control = findControlSymbol(name)) {
+    Symbol &symbol = symbols_.emplace_back();
+    symbol.name = name.str();
+    symbol.control = control;
+    return byName_[name] = &symbol;
+  }
+  const std::optional<Library> home = homeLibrary(name);
+  // The large opencl.bc comes last, and the sanitizer's malloc is not for everyone.
+  for (Library library :
+       {Library::Asan, Library::Ocml, Library::Ockl, Library::Hip, Library::OpenCl}) {
+    if (home ? library != *home : library == Library::Asan && !settings_.asan)
+      continue;
+    Expected<llvm::Module *> module = moduleOf(library, name);
+    if (!module)
+      return module.takeError();
+    llvm::GlobalValue *global = *module ? (*module)->getNamedValue(name) : nullptr;
+    if (!global || global->isDeclaration() || global->hasLocalLinkage())
+      continue;
+    Symbol *known = byValue_.lookup(global);
+    return byName_[name] = known ? known : &addDefinition(*global, library);
+  }
+  return nullptr;
+}
+
+Expected<Symbol *> LibrarySet::symbolFor(llvm::GlobalValue &global, Library library) {
+  if (Symbol *known = byValue_.lookup(&global))
+    return known;
+  if (!global.isDeclaration() && !findControlSymbol(global.getName()))
+    return &addDefinition(global, library);
+  Expected<Symbol *> found = lookUp(global.getName());
+  if (!found)
+    return found.takeError();
+  Symbol *symbol = *found;
+  if (!symbol) {
+    symbol = &symbols_.emplace_back();
+    symbol->name = global.getName().str();
+  }
+  return byValue_[&global] = symbol;
+}
+
+Error LibrarySet::collectReferences(Symbol &symbol, std::vector<const Symbol *> &references) {
+  symbol.obstacle.clear();
+  for (llvm::GlobalValue *global : globalsUsedBy(*symbol.definition, symbol.obstacle)) {
+    if (const auto *function = llvm::dyn_cast<llvm::Function>(global);
+        function && function->isIntrinsic()) {
+      if (function->getIntrinsicID() == llvm::Intrinsic::not_intrinsic)
+        symbol.obstacle = compose("calls {0}, which LLVM {1} does not have", function->getName(),
+                                  LLVM_VERSION_MAJOR);
+      continue;
+    }
+    Expected<Symbol *> referenced = symbolFor(*global, symbol.library);
+    if (!referenced)
+      return referenced.takeError();
+    references.push_back(*referenced);
+  }
+  return Error::success();
+}
+
+Error LibrarySet::prepare(Symbol &symbol) {
+  if (Error error = symbol.definition->materialize())
+    return damagedLibrary(install_->pathOf(libraryStem(symbol.library)),
+                          llvm::toString(std::move(error)));
+  if (Error error = collectReferences(symbol, symbol.mentions))
+    return error;
+  auto *function = llvm::dyn_cast<llvm::Function>(symbol.definition);
+  if (!function) {
+    symbol.uses = symbol.mentions;
+    return Error::success();
+  }
+
+  const std::optional<std::string> missingFeature = attributes_.missingFeature(*function);
+  if (function->getSubprogram())
+    llvm::stripDebugInfo(*function);
+  // The denormal mode must be in place before any arithmetic is folded.
+  attributes_.applyToLibraryFunction(*function);
+  foldControls(*function, settings_);
+  llvm::append_range(symbol.blockOrder,
+                     llvm::ReversePostOrderTraversal<llvm::Function *>(function));
+  if (Error error = collectReferences(symbol, symbol.uses))
+    return error;
+  if (missingFeature)
+    symbol.obstacle = compose("needs the feature {0}", *missingFeature);
+  return Error::success();
+}
+
+Expected<const Symbol *> LibrarySet::find(StringRef name) {
+  {
+    const std::shared_lock lock(mutex_);
+    if (const Symbol *known = failure_ ? nullptr : byName_.lookup(name))
+      return known;
+  }
+  const std::unique_lock lock(mutex_);
+  if (failure_)
+    return fail(*failure_);
+  Expected<Symbol *> found = lookUp(name);
+  if (!found)
+    return found.takeError();
+  while (!unprepared_.empty()) {
+    Symbol *next = unprepared_.back();
+    unprepared_.pop_back();
+    if (Error error = prepare(*next)) {
+      failure_ = takeDiagnostic(std::move(error));
+      return fail(*failure_);
+    }
+  }
+  return *found;
+}
+
+Expected<std::vector<std::string>> LibrarySet::exportsOf(Library library) {
+  const std::unique_lock lock(mutex_);
+  Expected<llvm::Module *> module = moduleOf(library, "");
+  if (!module)
+    return module.takeError();
+  std::vector<std::string> names;
+  if (*module)
+    for (const llvm::GlobalValue &global : (*module)->global_values())
+      if (!global.isDeclaration() && !global.hasLocalLinkage() && !global.hasAppendingLinkage())
+        names.push_back(global.getName().str());
+  return names;
+}
+
+} // namespace bcresolve

@@ -1,0 +1,41 @@
+// The parts of LLVM's IR interface that changed between releases 15 and 22.
+#pragma once
+
+#include "support/diagnostic.h"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/MemoryBufferRef.h>
+
+#include <memory>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace bcresolve {
+
+inline constexpr llvm::StringLiteral hsaTriple = "amdgcn-amd-amdhsa";
+
+std::string tripleOf(const llvm::Module &module);
+void setTriple(llvm::Module &module, StringRef triple);
+
+/// The data layout that this LLVM's AMDGPU back end uses.
+const std::string &amdgpuDataLayout();
+
+/// A context that prints nothing and uses opaque pointers.
+std::unique_ptr<llvm::LLVMContext> makeQuietContext();
+
+/// Leaves function bodies unread. The file's own data layout is replaced before LLVM sees it,
+/// because LLVM 22 "upgrades" ROCm 2.7's into one that it cannot parse.
+Expected<std::unique_ptr<llvm::Module>> loadLazily(llvm::MemoryBufferRef bitcode,
+                                                   llvm::LLVMContext &context);
+
+/// Whether this LLVM has `processor` in its own table.
+bool llvmKnowsProcessor(StringRef processor);
+
+/// The features, but for the wave size, that clang gives `processor`. Empty if this LLVM does not
+/// know it, and before LLVM 17, where only clang had the table.
+std::vector<std::string> processorFeatures(StringRef processor);
+
+} // namespace bcresolve

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "plan/plan.h"
+
+namespace bcresolve {
+
+/// Writes the plan's generated files to a private per-user folder, for a program that needs paths,
+/// and fills in those paths. The folder may be deleted at any time.
+Error storeGeneratedFiles(const System &system, Plan &plan);
+
+} // namespace bcresolve

@@ -1,0 +1,196 @@
+#include "plan/plan.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace bcresolve {
+namespace {
+
+/// What clang 19 links, less the retired files that this install neither has nor refers to.
+Reach defaultReach(const Settings &settings, const Install &install) {
+  Reach reach;
+  if (settings.asan)
+    reach.libraries[Library::Asan] = "AddressSanitizer's runtime";
+  if (settings.language == Language::OpenCl)
+    reach.libraries[Library::OpenCl] = "OpenCL's built-in functions";
+  if (settings.language == Language::Hip && install.has(libraryStem(Library::Hip)))
+    reach.libraries[Library::Hip] = "HIP's support functions";
+  reach.libraries[Library::Ocml] = "maths functions";
+  if (settings.language != Language::OpenMp)
+    reach.libraries[Library::Ockl] = "work-item, wave and other kernel functions";
+
+  for (Control control : allControls) {
+    const bool isRetired = control == Control::Daz || control == Control::CorrectlyRoundedSqrt;
+    if (isRetired && !install.has(controlStem(control, settings)) &&
+        !install.ocml.mentions(mainSymbol(control).name))
+      continue;
+    if (control != Control::Abi || install.knowsAbiVersions)
+      reach.controls[control] = "";
+  }
+  return reach;
+}
+
+bool reachesMoreThanOcml(const Reach &reach) {
+  return reach.libraries.size() > reach.libraries.count(Library::Ocml);
+}
+
+std::string wrapWords(ArrayRef<std::string> words) {
+  constexpr size_t wordsPerLine = 10;
+  std::string text;
+  for (size_t index = 0; index < words.size(); ++index)
+    text += (index == 0 ? "" : index % wordsPerLine == 0 ? "\n" : " ") + words[index];
+  return text;
+}
+
+Error missingIsaFile(const Settings &settings, const Install &install, const Reach *moduleReach) {
+  const Processor &processor = settings.target.processor;
+  Diagnostic error{
+      BCR_ERROR_UNSUPPORTED_TARGET,
+      compose("the device libraries do not support {0}", processor.name),
+      compose("install a ROCm that supports {0}, and point ROCM_PATH at it", processor.name),
+      {{"needed", controlStem(Control::Isa, settings) + install.suffix}}};
+  if (!processor.known) {
+    error.message = compose("{0} is not a known processor, and the device libraries have no file "
+                            "for it",
+                            processor.name);
+    const auto suggestion = suggestProcessor(processor.name);
+    error.fix = compose("check the name{0}, or {1}",
+                        suggestion ? compose(" (did you mean {0}?)", *suggestion) : "", error.fix);
+  } else if (moduleReach) {
+    for (const auto &[library, reason] : moduleReach->libraries)
+      if (library != Library::Ocml)
+        error.notes.push_back({"because", compose("{0}, and {1}{2} has code for each chip", reason,
+                                                  libraryStem(library), install.suffix)});
+  }
+  if (!install.isBundle())
+    error.notes.push_back({"present", wrapWords(install.targets())});
+  return fail(std::move(error));
+}
+
+Error checkIsa(const Settings &settings, const Install &install, const Reach *moduleReach,
+               Warnings &warnings) {
+  const Processor &processor = settings.target.processor;
+  if (install.has(controlStem(Control::Isa, settings)))
+    return Error::success();
+  if (!processor.known)
+    return missingIsaFile(settings, install, moduleReach);
+  if (moduleReach && moduleReach->libraries.empty())
+    return Error::success();
+  const std::string fix = compose("use a ROCm that supports {0}", processor.name);
+  if (install.isBundle()) {
+    // A bundle has no ISA files to tell its age by; its producer is the only sign.
+    if (install.ocml.llvmMajor < processor.firstLlvm)
+      warnings.push_back(warning(compose("the libraries in {0} were built by LLVM {1}, and may "
+                                         "predate {2}",
+                                         install.directory, install.ocml.llvmMajor, processor.name),
+                                 fix));
+    return Error::success();
+  }
+  if (!moduleReach || reachesMoreThanOcml(*moduleReach))
+    return missingIsaFile(settings, install, moduleReach);
+  warnings.push_back(warning(compose("the libraries in {0} predate {1}; that is safe here only "
+                                     "because the module calls nothing but ocml",
+                                     install.directory, processor.name),
+                             fix));
+  return Error::success();
+}
+
+Error checkAbi(const Settings &settings, const Install &install, const Reach &reach) {
+  std::vector<unsigned> present = install.codeObjectVersions();
+  const unsigned wanted = settings.codeObjectVersion;
+  const std::string stem = controlStem(Control::Abi, settings);
+  if (!install.knowsAbiVersions) {
+    if (wanted == 4 || !reachesMoreThanOcml(reach))
+      return Error::success();
+    present = {4};
+  } else if (!reach.controls.count(Control::Abi) || install.has(stem) ||
+             (install.isBundle() && present.empty())) {
+    return Error::success();
+  }
+  if (present.empty())
+    return damagedLibrary(install.pathOf(stem), "it is missing");
+
+  std::vector<std::string> versions;
+  std::vector<std::string> flags;
+  for (unsigned version : present) {
+    versions.push_back(std::to_string(version));
+    flags.push_back(compose("-mcode-object-version={0}", version));
+  }
+  return fail(BCR_ERROR_MISSING_FILE,
+              compose("no device library for code object version {0}", wanted),
+              compose("compile with {0}\n(here, --code-object-version {1}), or use a newer ROCm",
+                      listInWords(flags, "or"), listInWords(versions, "or")),
+              {{"needed", stem + install.suffix},
+               {"present",
+                compose("version{0} {1}", versions.size() > 1 ? "s" : "", listInWords(versions))}});
+}
+
+} // namespace
+
+const char *libraryStem(Library library) {
+  static constexpr std::array<const char *, allLibraries.size()> stems = {"asanrtl", "opencl",
+                                                                          "hip", "ocml", "ockl"};
+  return stems[static_cast<size_t>(library)];
+}
+
+unsigned defaultCodeObjectVersion(const Install *install) {
+  if (!install)
+    return 5;
+  const std::vector<unsigned> present = install->codeObjectVersions();
+  // ROCm 6.0, built by LLVM 17, made version 5 its default.
+  if (present.empty())
+    return install->knowsAbiVersions && install->ocml.llvmMajor >= 17 ? 5 : 4;
+  // A release ships a version's file before its runtime loads that version: 5.2 has the file for
+  // version 5 and refuses such code objects. The one below the newest is safe.
+  const unsigned belowNewest = present[present.size() - std::min<size_t>(present.size(), 2)];
+  return std::clamp(belowNewest, oldestCodeObjectVersion, newestCodeObjectVersion);
+}
+
+Error checkReadableBy(unsigned major, const Install &install) {
+  const unsigned producer = install.ocml.llvmMajor;
+  if (producer <= major)
+    return Error::success();
+  return fail(BCR_ERROR_INCOMPATIBLE_LLVM,
+              compose("the device libraries were written by LLVM {0}, which LLVM {1} cannot read",
+                      producer, major),
+              compose("install device libraries built by LLVM {0} or earlier beside these,\nor use "
+                      "a compiler built on LLVM {1} or later",
+                      major, producer),
+              {{"file", compose("{0} ({1})", install.pathOf("ocml"), install.ocml.producer)}});
+}
+
+Error missingLibrary(const Install &install, Library library, StringRef reason) {
+  return fail(BCR_ERROR_MISSING_FILE,
+              compose("the device libraries lack {0}{1}", libraryStem(library), install.suffix),
+              "install the whole rocm-device-libs package, and point ROCM_PATH at it",
+              {{"needed", reason.str()}});
+}
+
+Expected<Plan> makePlan(const Settings &settings, const std::shared_ptr<const Install> &install,
+                        const Reach *reach, Warnings &warnings) {
+  const Reach everything = reach ? Reach() : defaultReach(settings, *install);
+  const Reach &needed = reach ? *reach : everything;
+  if (Error error = checkIsa(settings, *install, reach, warnings))
+    return error;
+  if (Error error = checkAbi(settings, *install, needed))
+    return error;
+
+  Plan plan{settings, install};
+  for (const auto &[library, reason] : needed.libraries) {
+    const char *stem = libraryStem(library);
+    if (!install->has(stem))
+      return missingLibrary(*install, library, reason);
+    plan.files.push_back({stem + install->suffix, install->pathOf(stem), reason});
+  }
+  for (const auto &[control, reader] : needed.controls) {
+    const std::string stem = controlStem(control, settings);
+    const bool generated = !install->has(stem);
+    plan.files.push_back(
+        {stem + install->suffix, generated ? "" : install->pathOf(stem),
+         (reader.empty() ? "" : reader + ": ") + describeControl(control, settings), control,
+         generated});
+  }
+  return plan;
+}
+
+} // namespace bcresolve

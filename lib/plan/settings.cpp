@@ -1,0 +1,186 @@
+#include "plan/settings.h"
+
+namespace bcresolve {
+namespace {
+
+std::string show(bool value) {
+  return value ? "on" : "off";
+}
+std::string show(unsigned value) {
+  return std::to_string(value);
+}
+
+Error contradiction(const ModuleFacts &facts, StringRef what, StringRef stated, StringRef where,
+                    StringRef asked, std::string fix) {
+  return fail(
+      BCR_ERROR_CONFLICT,
+      compose("{0} was built with {1} {2}, but {3} was asked for", facts.name, what, stated, asked),
+      std::move(fix), {{"set by", where.str()}});
+}
+
+/// Takes the module's word for `setting`, and records the first contradiction.
+class Reconciler {
+public:
+  explicit Reconciler(const ModuleFacts &facts) : facts_(facts) {}
+
+  template <typename T>
+  void adopt(std::optional<T> &setting, const Stated<T> &stated, const char *what,
+             const char *option) {
+    if (!stated || conflict_)
+      return;
+    if (setting && *setting != stated->value)
+      conflict_ = takeDiagnostic(
+          contradiction(facts_, what, show(stated->value), stated->where, show(*setting),
+                        compose("leave out {0}, or build the module again to match", option)));
+    setting = stated->value;
+  }
+
+  Error result() { return conflict_ ? fail(*conflict_) : Error::success(); }
+
+private:
+  const ModuleFacts &facts_;
+  std::optional<Diagnostic> conflict_;
+};
+
+Error adoptModuleFacts(Request &request, TargetId &target, const ModuleFacts &facts) {
+  const Processor &processor = target.processor;
+  if (facts.processor && facts.processor->value != processor.name)
+    return contradiction(
+        facts, "target", facts.processor->value, facts.processor->where, processor.name,
+        compose("leave out the target, or build the module again for {0}", processor.name));
+  if (facts.isaNumber && !isIsaNumberOf(processor, facts.isaNumber->value))
+    return contradiction(facts, "ISA number", show(facts.isaNumber->value), facts.isaNumber->where,
+                         compose("{0} ({1})", processor.name, processor.isaNumber),
+                         "remove __oclc_ISA_version from the module: linking defines it");
+  Reconciler reconciler(facts);
+  if (processor.hasSramEcc)
+    reconciler.adopt(target.sramEcc, facts.sramEcc, "sramecc", "the target's sramecc setting");
+  if (processor.hasXnack)
+    reconciler.adopt(target.xnack, facts.xnack, "xnack", "the target's xnack setting");
+  reconciler.adopt(request.waveSize, facts.waveSize, "wave size", "--wave");
+  reconciler.adopt(request.codeObjectVersion, facts.codeObjectVersion, "code object version",
+                   "--code-object-version");
+  reconciler.adopt(request.daz, facts.daz, "denormal flushing", "--daz and --no-daz");
+  reconciler.adopt(request.finiteOnly, facts.finiteOnly, "finite-only maths",
+                   "--finite-only and --fast-math");
+  reconciler.adopt(request.unsafeMath, facts.unsafeMath, "unsafe maths",
+                   "--unsafe-math and --fast-math");
+  reconciler.adopt(request.correctlyRoundedSqrt, facts.correctlyRoundedSqrt,
+                   "correctly rounded sqrt", "--[no-]correctly-rounded-sqrt");
+  return reconciler.result();
+}
+
+template <typename T>
+Error unsupported(std::string message, const ModuleFacts &facts, const Stated<T> &stated,
+                  const char *option, const std::string &wanted) {
+  if (!stated)
+    return fail(BCR_ERROR_CONFLICT, std::move(message),
+                compose("leave out {0}, or pass {0} {1}", option, wanted));
+  return fail(BCR_ERROR_CONFLICT, std::move(message),
+              compose("build {0} again with {1} in its place", facts.name, wanted),
+              {{"set by", stated->where}});
+}
+
+Error checkAgainstProcessor(const Settings &settings, const ModuleFacts &facts) {
+  const Processor &processor = settings.target.processor;
+  if (!(settings.waveSize == 32 ? processor.hasWave32 : processor.hasWave64))
+    return unsupported(compose("{0} has no wave size {1}: it runs only waves of {2}",
+                               processor.name, settings.waveSize, processor.defaultWaveSize()),
+                       facts, facts.waveSize, "--wave", show(processor.defaultWaveSize()));
+  const unsigned version = settings.codeObjectVersion;
+  if (version != 0 && (version < oldestCodeObjectVersion || version > newestCodeObjectVersion))
+    return unsupported(compose("code object version {0} is not supported", version), facts,
+                       facts.codeObjectVersion, "--code-object-version", "4, 5 or 6");
+  if (version != 0 && version < 6 && processor.isGeneric())
+    return unsupported(compose("the generic target {0} needs code object version 6, not {1}",
+                               processor.name, version),
+                       facts, facts.codeObjectVersion, "--code-object-version", "6");
+  return Error::success();
+}
+
+/// Follows clang 19, which treats the three languages differently.
+bool linksAsanRuntime(const Settings &settings, Warnings &warnings) {
+  if (settings.language == Language::OpenMp) {
+    warnings.push_back(warning("--asan is ignored for OpenMP, as clang 19 ignores it",
+                               "leave out --asan; asanrtl.bc is linked if the module calls it"));
+    return false;
+  }
+  if (settings.target.xnack.value_or(false))
+    return true;
+  const bool links = settings.language == Language::OpenCl;
+  const Processor &processor = settings.target.processor;
+  warnings.push_back(warning(
+      compose("--asan {0} without xnack+ in the target", links ? "does not work" : "is ignored"),
+      processor.hasXnack ? compose("use the target {0}:xnack+", processor.name)
+                         : compose("leave out --asan: {0} has no xnack", processor.name)));
+  return links;
+}
+
+} // namespace
+
+const char *languageName(Language language) {
+  switch (language) {
+  case Language::OpenCl:
+    return "opencl";
+  case Language::OpenMp:
+    return "openmp";
+  case Language::Hip:
+    break;
+  }
+  return "hip";
+}
+
+Expected<Settings> settle(const Request &request, TargetId target, const ModuleFacts &facts,
+                          Warnings &warnings) {
+  Request merged = request;
+  if (Error error = adoptModuleFacts(merged, target, facts))
+    return error;
+
+  Settings settings{std::move(target)};
+  const Processor &processor = settings.target.processor;
+  settings.language = merged.language;
+  settings.waveSize = merged.waveSize.value_or(processor.defaultWaveSize());
+  settings.codeObjectVersion = merged.codeObjectVersion.value_or(processor.isGeneric() ? 6 : 0);
+  settings.isaNumber = processor.isaNumber;
+  settings.daz = merged.daz.value_or(processor.flushesDenormals && !facts.madeByClang);
+  settings.flushesAllTypes = facts.flushesAllTypes;
+  settings.finiteOnly = merged.finiteOnly.value_or(false);
+  settings.unsafeMath = merged.unsafeMath.value_or(false);
+  settings.correctlyRoundedSqrt =
+      merged.correctlyRoundedSqrt.value_or(merged.language != Language::OpenCl);
+  if (Error error = checkAgainstProcessor(settings, facts))
+    return error;
+  settings.asan = merged.asan && linksAsanRuntime(settings, warnings);
+  return settings;
+}
+
+Error checkLlvmKnows(unsigned major, const Settings &settings) {
+  const Processor &processor = settings.target.processor;
+  if (major < processor.firstLlvm)
+    return fail(BCR_ERROR_UNSUPPORTED_TARGET,
+                compose("LLVM {0} does not know {1}, whichever device libraries it is given", major,
+                        processor.name),
+                compose("use a compiler built on LLVM {0} or later", processor.firstLlvm));
+  if (processor.lastLlvm != 0 && major > processor.lastLlvm)
+    return fail(BCR_ERROR_UNSUPPORTED_TARGET,
+                compose("LLVM {0} no longer knows {1}", major, processor.name),
+                compose("use a compiler built on LLVM {0} or earlier, or the target {1}",
+                        processor.lastLlvm, processor.family));
+  if (major < 19 && settings.codeObjectVersion >= 6)
+    return fail(BCR_ERROR_CONFLICT, compose("LLVM {0} cannot write code object version 6", major),
+                "use version 4 or 5, or a compiler built on LLVM 19 or later");
+  return Error::success();
+}
+
+bool isIsaNumberOf(const Processor &processor, unsigned value) {
+  const unsigned expected = processor.isaNumber;
+  if (!processor.known)
+    return true;
+  // A generic stands for one of its members, and AMD may change which.
+  if (processor.isGeneric())
+    return value / 1000 == expected / 1000;
+  // Up to ROCm 2.6 the value was the digits of the name.
+  return value == expected || processor.name == compose("gfx{0}", value);
+}
+
+} // namespace bcresolve

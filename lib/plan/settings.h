@@ -1,0 +1,80 @@
+// From what the caller asked and what the module says to the values that a link uses.
+#pragma once
+
+#include "target/target_id.h"
+
+namespace bcresolve {
+
+enum class Language { Hip, OpenCl, OpenMp };
+const char *languageName(Language language);
+
+inline constexpr unsigned oldestCodeObjectVersion = 4;
+inline constexpr unsigned newestCodeObjectVersion = 6;
+
+/// The caller's options. An unset one falls to the module, then to clang's default.
+struct Request {
+  Language language = Language::Hip;
+  std::optional<unsigned> waveSize;
+  std::optional<unsigned> codeObjectVersion;
+  std::optional<bool> daz;
+  std::optional<bool> finiteOnly;
+  std::optional<bool> unsafeMath;
+  std::optional<bool> correctlyRoundedSqrt;
+  bool asan = false;
+  /// The LLVM that will read the files, if the caller has named it.
+  std::optional<unsigned> llvmMajor;
+  bool strict = false;
+};
+
+template <typename T> struct Statement {
+  T value;
+  /// Such as "function 'k'".
+  std::string where;
+};
+template <typename T> using Stated = std::optional<Statement<T>>;
+
+/// What a module has already decided.
+struct ModuleFacts {
+  std::string name;
+  Stated<std::string> processor;
+  Stated<bool> sramEcc;
+  Stated<bool> xnack;
+  Stated<unsigned> waveSize;
+  Stated<unsigned> codeObjectVersion;
+  Stated<unsigned> isaNumber;
+  Stated<bool> daz;
+  Stated<bool> finiteOnly;
+  Stated<bool> unsafeMath;
+  Stated<bool> correctlyRoundedSqrt;
+  /// Whether f16 and f64 denormals are flushed too.
+  bool flushesAllTypes = false;
+  /// clang writes no attribute when it keeps denormals, so its silence is not the chip's default.
+  bool madeByClang = false;
+};
+
+struct Settings {
+  TargetId target;
+  Language language = Language::Hip;
+  unsigned waveSize = 0;
+  /// 0 until an install supplies the default.
+  unsigned codeObjectVersion = 0;
+  unsigned isaNumber = 0;
+  bool daz = false;
+  bool flushesAllTypes = false;
+  bool finiteOnly = false;
+  bool unsafeMath = false;
+  bool correctlyRoundedSqrt = false;
+  bool asan = false;
+};
+
+/// Fails if the request, the target and the module contradict each other.
+Expected<Settings> settle(const Request &request, TargetId target, const ModuleFacts &facts,
+                          Warnings &warnings);
+
+/// Fails if LLVM `major` cannot generate code for `settings`.
+Error checkLlvmKnows(unsigned major, const Settings &settings);
+
+/// Whether `value` is a __oclc_ISA_version that some release has used for `processor`.
+bool isIsaNumberOf(const Processor &processor, unsigned value);
+
+} // namespace bcresolve

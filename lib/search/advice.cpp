@@ -1,0 +1,157 @@
+#include "search/advice.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace bcresolve {
+namespace {
+
+constexpr const char *installAdvice =
+    "install the package rocm-device-libs (apt, dnf, zypper, pacman and conda-forge all have it)";
+
+std::string exportLine(const Source &source, const Install &install) {
+  return compose(
+      "export {0}={1}", source.name,
+      shellWord(source.kind == SourceKind::FolderVariable ? install.directory : install.root));
+}
+
+/// The step that holds the verdict on `install`, which a later path may have reached again.
+const SearchStep *verdictOn(const Install &install, const SearchTrace &trace) {
+  const auto found = llvm::find_if(trace, [&](const SearchStep &step) {
+    return step.install && step.install->realDirectory == install.realDirectory;
+  });
+  return found == trace.end() ? nullptr : &*found;
+}
+
+std::string whyNowhere(const Findings &findings) {
+  const SearchStep &step = findings.steps.front();
+  if (!findings.ambiguousRoots.empty())
+    return "lies above several installs";
+  if (step.outcome == Outcome::NotSet)
+    return "is empty";
+  if (step.outcome == Outcome::Absent)
+    return step.detail.empty() ? "does not exist" : "is not a folder";
+  if (!step.detail.empty())
+    return compose("cannot be searched ({0})", step.detail);
+  return step.looksLikeRocm ? "holds ROCm but not its device libraries"
+                            : "holds no device libraries";
+}
+
+Diagnostic nothingFound(const Source &firstSource, const SearchTrace &trace) {
+  const bool isGiven = firstSource.kind == SourceKind::Given;
+  const auto rocm = llvm::find_if(trace, [](const SearchStep &step) { return step.looksLikeRocm; });
+  Diagnostic error{BCR_ERROR_NOT_FOUND, "cannot find the ROCm device libraries (ocml.bc)",
+                   compose("{0},\nor point ROCM_PATH at the ROCm that has them", installAdvice)};
+  if (rocm != trace.end()) {
+    error.message = compose("ROCm is in {0}, but its device libraries are not", rocm->path);
+    error.fix = installAdvice;
+  } else if (isGiven) {
+    error.message = compose("no ROCm device libraries (ocml.bc) in {0}", quote(trace.front().path));
+    error.fix =
+        compose("correct {0}, or leave it out to search the usual places", firstSource.name);
+  }
+  std::vector<std::string> unset;
+  for (const SearchStep &step : trace) {
+    if (!step.path.empty())
+      error.notes.push_back(
+          {"searched", compose("{0}{1}: {2}", step.path,
+                               startsWith(step.origin, "/") ? "" : " [" + step.origin + "]",
+                               describeOutcome(step))});
+    else if (step.outcome == Outcome::NotSet)
+      unset.push_back(step.origin);
+  }
+  // The first few are the ones that people set; --explain shows the rest.
+  if (!unset.empty())
+    error.notes.push_back(
+        {"not set", llvm::join(ArrayRef<std::string>(unset).take_front(6), ", ")});
+  return error;
+}
+
+} // namespace
+
+const SearchStep *chosenStep(const SearchTrace &trace) {
+  const auto found =
+      llvm::find_if(trace, [](const SearchStep &step) { return step.outcome == Outcome::Chosen; });
+  return found == trace.end() ? nullptr : &*found;
+}
+
+std::optional<Diagnostic> adviseOnVariable(const System &system, const Source &source,
+                                           const Findings &findings, const SearchTrace &trace) {
+  const auto value = source.isRocmVariable() ? system.variable(source.name) : std::nullopt;
+  if (!value)
+    return std::nullopt;
+
+  // The best of what the variable leads to: an install that can serve, else any.
+  const SearchStep *own = nullptr;
+  const auto serves = [](const SearchStep *step) {
+    return step->outcome == Outcome::Chosen ||
+           (step->outcome == Outcome::Usable && step->detail.empty());
+  };
+  for (const SearchStep &step : findings.steps)
+    if (const SearchStep *verdict = step.install ? verdictOn(*step.install, trace) : nullptr)
+      if (!own || (!serves(own) && serves(verdict)))
+        own = verdict;
+
+  const SearchStep *chosen = chosenStep(trace);
+  const auto advise = [&](const std::string &problem, const SearchStep *better) {
+    return warning(compose("{0} is {1}, which {2}", source.name, quote(*value), problem),
+                   better ? exportLine(source, *better->install) : "unset " + source.name);
+  };
+  // With nothing chosen, the error already says why this install cannot serve.
+  if (own && (serves(own) || !chosen)) {
+    if (findings.slips.empty())
+      return std::nullopt;
+    return advise(listInWords(findings.slips), own);
+  }
+
+  Diagnostic advice = advise(own ? "cannot serve this request" : whyNowhere(findings), chosen);
+  if (own)
+    advice.notes.push_back({"reason", own->detail});
+  for (const std::string &root : findings.ambiguousRoots)
+    advice.notes.push_back({"found", root});
+  if (chosen)
+    advice.notes.push_back({"using", chosen->path});
+  if (!findings.ambiguousRoots.empty())
+    advice.fix = compose("choose one, as in: export {0}={1}", source.name,
+                         shellWord(findings.ambiguousRoots.front()));
+  return advice;
+}
+
+Diagnostic explainFailure(const Source &firstSource, const SearchTrace &trace,
+                          std::optional<Diagnostic> firstRejection) {
+  if (!firstRejection)
+    return nothingFound(firstSource, trace);
+  Diagnostic error = std::move(*firstRejection);
+  for (const SearchStep &step : trace)
+    if (step.outcome == Outcome::Rejected)
+      error.notes.push_back(
+          {"searched", compose("{0}{1}{2}", step.path,
+                               startsWith(step.origin, "/") ? "" : " [" + step.origin + "]",
+                               step.detail == error.message ? "" : ": " + step.detail)});
+  return error;
+}
+
+std::string describeOutcome(const SearchStep &step) {
+  const auto withDetail = [&](const std::string &text) {
+    return step.detail.empty() ? text : text + ": " + step.detail;
+  };
+  switch (step.outcome) {
+  case Outcome::NotSet:
+    return step.detail.empty() ? "not set" : step.detail;
+  case Outcome::Absent:
+    return step.detail.empty() ? "not there" : step.detail;
+  case Outcome::Empty:
+    return withDetail(step.looksLikeRocm ? "ROCm, but no device libraries" : "no device libraries");
+  case Outcome::Duplicate:
+    return "the same as " + step.detail;
+  case Outcome::Rejected:
+    return withDetail("rejected");
+  case Outcome::Usable:
+    return withDetail("usable");
+  case Outcome::Chosen:
+    return withDetail("chosen");
+  }
+  return "";
+}
+
+} // namespace bcresolve

@@ -1,0 +1,111 @@
+#include "search/install.h"
+
+#include "search/layouts.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace bcresolve {
+namespace {
+
+constexpr llvm::StringLiteral oldSuffix = ".amdgcn.bc";
+
+/// Goes by one naming only: a folder with both may hold two generations.
+std::optional<StringRef> chooseSuffix(ArrayRef<std::string> names) {
+  for (const char *stem : {"ocml", "ockl", "oclc_finite_only_off"})
+    for (StringRef suffix : {StringRef(".bc"), StringRef(oldSuffix)})
+      if (llvm::is_contained(names, stem + suffix.str()))
+        return suffix;
+  return std::nullopt;
+}
+
+std::vector<StringRef> stemEndings(const Install &install, StringRef prefix) {
+  std::vector<StringRef> endings;
+  for (StringRef stem : install.stems)
+    if (stem.consume_front(prefix))
+      endings.push_back(stem);
+  return endings;
+}
+
+Error probe(const System &system, Install &install) {
+  Expected<LibraryFile> ocml = readLibraryFile(system, install.pathOf("ocml"));
+  if (!ocml)
+    return ocml.takeError();
+  install.knowsAbiVersions = !install.codeObjectVersions().empty();
+  if (!install.knowsAbiVersions && install.has("ockl")) {
+    Expected<LibraryFile> ockl = readLibraryFile(system, install.pathOf("ockl"));
+    if (!ockl)
+      return ockl.takeError();
+    install.knowsAbiVersions = ockl->summary.mentions("__oclc_ABI_version");
+  }
+  install.ocml = std::move(ocml->summary);
+  return Error::success();
+}
+
+} // namespace
+
+std::vector<std::string> Install::targets() const {
+  std::vector<std::string> names;
+  for (StringRef ending : stemEndings(*this, isaStemPrefix))
+    names.push_back("gfx" + ending.str());
+  // Within one length, text order is version order, hex digits included. Generics come last.
+  llvm::stable_sort(names, [](const std::string &left, const std::string &right) {
+    return left.size() < right.size();
+  });
+  return names;
+}
+
+std::vector<unsigned> Install::codeObjectVersions() const {
+  std::vector<unsigned> versions;
+  for (StringRef ending : stemEndings(*this, abiStemPrefix))
+    if (const auto value = parseUnsigned(ending))
+      versions.push_back(*value / 100);
+  return versions;
+}
+
+bool Install::isBundle() const {
+  const auto first = stems.lower_bound(std::string_view(isaStemPrefix));
+  return first == stems.end() || !startsWith(*first, isaStemPrefix);
+}
+
+llvm::ErrorOr<std::shared_ptr<const Install>> openInstall(const System &system,
+                                                          StringRef directory) {
+  const auto names = system.list(directory);
+  if (!names)
+    return names.getError();
+  const std::optional<StringRef> suffix = chooseSuffix(*names);
+  if (!suffix)
+    return std::shared_ptr<const Install>();
+
+  auto install = std::make_shared<Install>();
+  install->directory = directory.str();
+  install->realDirectory = system.realPath(directory);
+  install->root = installRootOf(directory);
+  install->suffix = suffix->str();
+  for (StringRef name : *names) {
+    if (endsWith(name, oldSuffix) != (*suffix == oldSuffix) || !name.consume_back(*suffix))
+      continue;
+    install->stems.emplace(name);
+  }
+  const auto record = [&](const std::string &path) {
+    install->stamps.emplace(path, system.stamp(path).value_or(FileStamp()));
+  };
+  record(install->directory);
+  for (StringRef stem : install->stems)
+    if (!startsWith(stem, "oclc_"))
+      record(install->pathOf(stem));
+  if (Error error = probe(system, *install))
+    install->damage = takeDiagnostic(std::move(error));
+  return std::shared_ptr<const Install>(std::move(install));
+}
+
+Expected<LibraryFile> readLibraryFile(const System &system, StringRef path) {
+  auto contents = system.read(path);
+  if (!contents)
+    return damagedLibrary(path, llvm::toString(contents.takeError()));
+  Expected<BitcodeSummary> summary = summariseLibrary((*contents)->getBuffer(), path);
+  if (!summary)
+    return summary.takeError();
+  return LibraryFile{std::move(*contents), std::move(*summary)};
+}
+
+} // namespace bcresolve

@@ -1,0 +1,32 @@
+// Where each kind of install keeps its bitcode, relative to the place searched.
+#pragma once
+
+#include "support/system.h"
+
+namespace bcresolve {
+
+enum LayoutKinds : unsigned {
+  /// ROCm itself, or a distribution's build of it.
+  NativeLayouts = 1,
+  /// A Python package that brings its own copy.
+  PythonLayouts = 2,
+  AllLayouts = NativeLayouts | PythonLayouts
+};
+
+struct LayoutMatch {
+  std::string directory;
+  const char *layout;
+};
+
+/// The folders below `place` that have the shape of a layout, best first. They may be empty.
+std::vector<LayoutMatch> matchLayouts(const System &system, StringRef place, LayoutKinds kinds);
+
+/// The root of the install whose bitcode is in `directory`; `directory` if no layout fits.
+std::string installRootOf(StringRef directory);
+
+/// The folders that `pattern` leads to from `base`. A component is a name, a name with `*` (whose
+/// matches come highest version first), or alternatives `{a,b}`, of which one may be empty.
+/// Only folders that a `*` stands in are listed, so no tree is ever walked.
+std::vector<std::string> expandPattern(const System &system, StringRef base, StringRef pattern);
+
+} // namespace bcresolve

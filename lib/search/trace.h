@@ -1,0 +1,46 @@
+// The record of a search. Errors, explanations, JSON and the debug log all render this.
+#pragma once
+
+#include "search/install.h"
+
+namespace bcresolve {
+
+enum class Outcome {
+  NotSet,
+  Absent,
+  /// The place is there but holds no device library.
+  Empty,
+  /// An install already seen by another path.
+  Duplicate,
+  Rejected,
+  /// It could serve the request, but another was preferred.
+  Usable,
+  Chosen
+};
+
+struct SearchStep {
+  /// What led here: a flag, a variable, or the name of a built-in place.
+  std::string origin;
+  /// The place searched or, with an install, its bitcode folder.
+  std::string path;
+  Outcome outcome = Outcome::NotSet;
+  std::string detail = {};
+  std::shared_ptr<const Install> install = {};
+  /// The row of the layout table that matched, if one did.
+  const char *layout = "";
+  /// For an Empty place: whether the rest of ROCm seems to be there.
+  bool looksLikeRocm = false;
+
+  /// True for exactly one step of each install.
+  bool isVerdict() const { return install && outcome != Outcome::Duplicate; }
+};
+
+using SearchTrace = std::vector<SearchStep>;
+
+/// What an operation has to tell besides its result, whether or not it succeeds.
+struct Journal {
+  SearchTrace trace;
+  Warnings warnings;
+};
+
+} // namespace bcresolve

@@ -1,0 +1,90 @@
+#include "search/variable_value.h"
+
+#include "search/layouts.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace bcresolve {
+namespace {
+
+void addSlip(std::vector<std::string> &slips, const char *slip) {
+  if (!llvm::is_contained(slips, slip))
+    slips.emplace_back(slip);
+}
+
+StringRef unwrap(StringRef text, std::vector<std::string> &slips) {
+  if (text.trim() != text)
+    addSlip(slips, text.contains('\r') ? "ends in a carriage return" : "has stray white space");
+  text = text.trim();
+  if (text.size() >= 2 && text.front() == text.back() && StringRef("\"'").contains(text.front())) {
+    addSlip(slips, "has its quotes inside the value");
+    return unwrap(text.drop_front().drop_back(), slips);
+  }
+  return text;
+}
+
+std::string expandHome(const System &system, StringRef text, std::vector<std::string> &slips) {
+  const std::string home = system.variable("HOME").value_or("");
+  for (const char *spelling : {"~", "$HOME", "${HOME}"}) {
+    StringRef rest = text;
+    if (!home.empty() && rest.consume_front(spelling) && (rest.empty() || rest.front() == '/')) {
+      addSlip(slips, "names the home folder in a way that only a shell understands");
+      return home + rest.str();
+    }
+  }
+  return text.str();
+}
+
+bool isPartOfInstall(StringRef name) {
+  static constexpr const char *parts[] = {"amdgcn", "bin",    "bitcode", "cmake",         "hcc",
+                                          "hip",    "hipcc",  "include", "lib",           "lib64",
+                                          "llvm",   "opencl", "share",   "AMDDeviceLibs", "clang"};
+  return endsWith(name, ".bc") || llvm::is_contained(parts, name);
+}
+
+} // namespace
+
+VariableValue readPathVariable(const System &system, StringRef value) {
+  VariableValue result;
+  if (!value.empty() && system.exists(value)) {
+    result.paths.push_back(system.absolute(value));
+    return result;
+  }
+  const StringRef whole = unwrap(value, result.slips);
+  std::vector<StringRef> entries = {whole};
+  for (char separator : {':', ';'})
+    if (entries.size() == 1 && whole.contains(separator) && !system.exists(whole)) {
+      entries = splitAt(whole, separator);
+      addSlip(result.slips, "is a list where other tools expect one folder");
+    }
+  for (StringRef entry : entries) {
+    const std::string path = expandHome(system, unwrap(entry, result.slips), result.slips);
+    if (!path.empty())
+      result.paths.push_back(system.absolute(path));
+  }
+  return result;
+}
+
+std::vector<std::string> enclosingRoots(StringRef path) {
+  constexpr size_t maxLevels = 3;
+  std::vector<std::string> roots;
+  for (std::string current = path.str();
+       roots.size() < maxLevels && isPartOfInstall(fileName(current));) {
+    current = parentPath(current);
+    if (current == "/")
+      break;
+    roots.push_back(current);
+  }
+  return roots;
+}
+
+std::vector<std::string> enclosedRoots(const System &system, StringRef path) {
+  std::vector<std::string> roots;
+  const bool namesRocm = fileName(path).contains_insensitive("rocm");
+  if (namesRocm)
+    roots = expandPattern(system, path, "*");
+  llvm::append_range(roots, expandPattern(system, path, "{,opt}/{*rocm*,bitcode}/{,*}"));
+  return roots;
+}
+
+} // namespace bcresolve

@@ -1,0 +1,51 @@
+// Errors and warnings as data: what is wrong, the evidence, and the next step.
+#pragma once
+
+#include "support/text.h"
+
+#include <bcresolve/error_code.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+namespace bcresolve {
+
+using llvm::Error;
+using llvm::Expected;
+
+struct Note {
+  std::string label;
+  std::string text;
+};
+
+struct Diagnostic {
+  /// BCR_OK in a warning.
+  bcr_error_code code = BCR_OK;
+  std::string message;
+  std::string fix;
+  std::vector<Note> notes = {};
+
+  /// The message, then an indented line for each note and for the fix. No final line end.
+  std::string render() const;
+};
+
+using Warnings = std::vector<Diagnostic>;
+
+inline Diagnostic warning(std::string message, std::string fix, std::vector<Note> notes = {}) {
+  return {BCR_OK, std::move(message), std::move(fix), std::move(notes)};
+}
+
+Error fail(Diagnostic diagnostic);
+Error fail(bcr_error_code code, std::string message, std::string fix, std::vector<Note> notes = {});
+
+/// Consumes `error`. One that `fail` did not make becomes BCR_ERROR_INTERNAL.
+Diagnostic takeDiagnostic(Error error);
+
+/// The code of `error`, which stays to be handled.
+bcr_error_code peekErrorCode(Error &error);
+
+/// The code's name in JSON, such as "undefined-symbol".
+const char *errorCodeName(bcr_error_code code);
+
+} // namespace bcresolve

@@ -1,0 +1,55 @@
+#include "support/private_folder.h"
+
+#include <llvm/Support/xxhash.h>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace bcresolve {
+namespace {
+
+std::vector<std::string> candidateFolders(const System &system) {
+  std::vector<std::string> folders;
+  const auto add = [&](const char *variable, const std::string &below) {
+    const std::string base = system.variable(variable).value_or("");
+    if (startsWith(base, "/"))
+      folders.push_back(joinPath(base, below));
+  };
+  const std::string sharedName = compose("bcresolve-{0}", geteuid());
+  add("XDG_CACHE_HOME", "bcresolve");
+  add("HOME", ".cache/bcresolve");
+  add("TMPDIR", sharedName);
+  folders.push_back("/tmp/" + sharedName);
+  return folders;
+}
+
+/// Whoever can write here can change the user's kernels, so the folder must be the user's alone.
+bool makePrivateFolder(const std::string &path) {
+  mkdir(path.c_str(), S_IRWXU);
+  struct stat status = {};
+  return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+} // namespace
+
+Expected<std::string> fillPrivateFolder(const System &system, StringRef identity,
+                                        llvm::function_ref<Error(const std::string &)> fill) {
+  std::vector<Note> tried;
+  for (const std::string &base : candidateFolders(system)) {
+    mkdir(parentPath(base).c_str(), S_IRWXU);
+    std::string folder = joinPath(base, compose("{0:x-16}", llvm::xxHash64(identity)));
+    if (!makePrivateFolder(base) || !makePrivateFolder(folder)) {
+      tried.push_back({"tried", base + ": cannot be made, or is not yours alone"});
+      continue;
+    }
+    Error error = fill(folder);
+    if (!error)
+      return folder;
+    tried.push_back({"tried", takeDiagnostic(std::move(error)).message});
+  }
+  return fail(BCR_ERROR_IO, "there is nowhere to generate the files that the install lacks",
+              "set XDG_CACHE_HOME to a folder that you may write to", std::move(tried));
+}
+
+} // namespace bcresolve

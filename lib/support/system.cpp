@@ -1,0 +1,168 @@
+#include "support/system.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <sys/auxv.h>
+#include <unistd.h>
+
+namespace bcresolve {
+
+Environment parseEnvironment(const char *const *entries) {
+  Environment environment;
+  for (; entries && *entries; ++entries) {
+    const auto [name, value] = StringRef(*entries).split('=');
+    environment.emplace(name.str(), value.str());
+  }
+  return environment;
+}
+
+Environment processEnvironment() {
+  return parseEnvironment(getauxval(AT_SECURE) ? nullptr : environ);
+}
+
+System::System(Environment environment, StringRef sysroot) : environment_(std::move(environment)) {
+  auto real = llvm::vfs::getRealFileSystem();
+  files_ = {real.get(), [real](llvm::vfs::FileSystem *) {}};
+  const std::string root =
+      sysroot.empty() ? variable("BCRESOLVE_SYSROOT").value_or("") : sysroot.str();
+  if (!root.empty())
+    sysroot_ = StringRef(absolute(root)).rtrim('/').str();
+}
+
+System System::inMemory(Environment environment,
+                        ArrayRef<std::pair<std::string, StringRef>> files) {
+  auto memory = std::make_shared<llvm::vfs::InMemoryFileSystem>();
+  for (const auto &[path, contents] : files)
+    memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(contents, path));
+  System system(std::move(environment), "/");
+  system.files_ = std::move(memory);
+  return system;
+}
+
+std::optional<std::string> System::variable(StringRef name) const {
+  const auto found = environment_.find(std::string_view(name));
+  if (found == environment_.end())
+    return std::nullopt;
+  return found->second;
+}
+
+std::string System::absolute(StringRef path) const {
+  llvm::SmallString<256> result(path);
+  if (files_->makeAbsolute(result))
+    return path.str();
+  llvm::sys::path::remove_dots(result, /*remove_dot_dot=*/false);
+  // Dropping ".." by its text would go wrong after a link.
+  return llvm::is_contained(splitAt(result, '/'), "..") ? realPath(result) : result.str().str();
+}
+
+std::string System::realPath(StringRef path) const {
+  llvm::SmallString<256> result;
+  return (files_->getRealPath(path, result) ? path : result.str()).str();
+}
+
+bool System::exists(StringRef path) const {
+  return static_cast<bool>(files_->status(path));
+}
+
+bool System::isDirectory(StringRef path) const {
+  const auto status = files_->status(path);
+  return status && status->isDirectory();
+}
+
+bool System::isExecutable(StringRef path) const {
+  const auto status = files_->status(path);
+  return status && status->isRegularFile() && (status->getPermissions() & llvm::sys::fs::all_exe);
+}
+
+std::optional<FileStamp> System::stamp(StringRef path) const {
+  const auto status = files_->status(path);
+  if (!status)
+    return std::nullopt;
+  return FileStamp{status->getUniqueID().getDevice(), status->getUniqueID().getFile(),
+                   status->getSize(), status->getLastModificationTime().time_since_epoch().count()};
+}
+
+std::optional<std::string> System::fileProblem(StringRef path) const {
+  const auto status = files_->status(path);
+  if (status.getError() == std::errc::no_such_file_or_directory)
+    return "it is missing, or a link to nothing";
+  if (!status)
+    return status.getError().message();
+  if (status->isDirectory())
+    return "it is a folder";
+  if (!status->isRegularFile())
+    return "it is not a regular file";
+  if (status->getSize() == 0)
+    return "it is empty";
+  if (status->getSize() > maxFileSize)
+    return compose("it is larger than the limit of {0} MiB", maxFileSize >> 20);
+  return std::nullopt;
+}
+
+llvm::ErrorOr<std::vector<std::string>> System::list(StringRef directory) const {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (auto entry = files_->dir_begin(directory, error);
+       !error && entry != llvm::vfs::directory_iterator(); entry.increment(error)) {
+    if (names.size() == maxFolderEntries)
+      return std::make_error_code(std::errc::value_too_large);
+    names.push_back(fileName(entry->path()).str());
+  }
+  if (error)
+    return error;
+  return names;
+}
+
+Expected<std::unique_ptr<llvm::MemoryBuffer>> System::read(StringRef path) const {
+  // Checked first because opening a FIFO would block.
+  if (const auto problem = fileProblem(path))
+    return llvm::createStringError(std::make_error_code(std::errc::io_error), "%s",
+                                   problem->c_str());
+  auto buffer = files_->getBufferForFile(path, -1, /*RequiresNullTerminator=*/true,
+                                         /*IsVolatile=*/true);
+  if (!buffer)
+    return llvm::errorCodeToError(buffer.getError());
+  return std::move(*buffer);
+}
+
+std::optional<std::string> System::readText(StringRef path) const {
+  auto buffer = read(path);
+  if (!buffer) {
+    llvm::consumeError(buffer.takeError());
+    return std::nullopt;
+  }
+  // sysfs gives every file the size of a page, and LLVM pads the short read with zeros.
+  return (*buffer)->getBuffer().rtrim('\0').str();
+}
+
+std::vector<std::string> System::programFolders() const {
+  const std::string path = variable("PATH").value_or("");
+  std::vector<std::string> folders;
+  for (StringRef folder : splitAt(path, ':'))
+    if (startsWith(folder, "/"))
+      folders.push_back(absolute(folder));
+  return folders;
+}
+
+std::string joinPath(StringRef directory, StringRef name) {
+  if (name.empty())
+    return directory.str();
+  return directory.rtrim('/').str() + "/" + name.str();
+}
+
+std::string parentPath(StringRef path) {
+  const StringRef parent = llvm::sys::path::parent_path(path);
+  return parent.empty() ? "/" : parent.str();
+}
+
+StringRef fileName(StringRef path) {
+  return llvm::sys::path::filename(path);
+}
+
+bool isWithin(StringRef path, StringRef directory) {
+  return path.consume_front(directory.rtrim('/')) && (path.empty() || path.front() == '/');
+}
+
+} // namespace bcresolve

@@ -1,0 +1,193 @@
+#include "target/machine.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringMap.h>
+
+namespace bcresolve {
+namespace {
+
+std::string nodesFolder(const System &system) {
+  const std::string folder = system.builtIn("/sys/class/kfd/kfd/topology/nodes");
+  return system.isDirectory(folder) ? folder
+                                    : system.builtIn("/sys/devices/virtual/kfd/kfd/topology/nodes");
+}
+
+std::optional<Gpu> readNode(StringRef propertiesText, unsigned node) {
+  llvm::StringMap<uint64_t> properties;
+  for (StringRef line : textLines(propertiesText)) {
+    const StringRef key = line.take_until([](char c) { return c == ' ' || c == '\t'; });
+    if (uint64_t value = 0; !line.drop_front(key.size()).trim().getAsInteger(10, value))
+      properties[key] = value;
+  }
+  const auto version = static_cast<unsigned>(properties.lookup("gfx_target_version"));
+  if (version == 0 && properties.lookup("simd_count") == 0)
+    return std::nullopt;
+  Gpu gpu;
+  gpu.node = node;
+  if (version != 0)
+    gpu.realProcessor = processorName(version / 10000, version / 100 % 100, version % 100);
+  gpu.effectiveProcessor = gpu.realProcessor;
+  gpu.uniqueId = properties.lookup("unique_id");
+  gpu.renderMinor = static_cast<unsigned>(properties.lookup("drm_render_minor"));
+  return gpu;
+}
+
+std::vector<Gpu> readTopology(const System &system) {
+  const std::string folder = nodesFolder(system);
+  std::vector<Gpu> gpus;
+  const auto names = system.list(folder);
+  for (const std::string &name : names ? *names : std::vector<std::string>()) {
+    // A container may not read the nodes that it was not given; the runtime skips them too.
+    const auto properties = system.readText(joinPath(folder, name + "/properties"));
+    if (const auto node = parseUnsigned(name); node && properties)
+      if (auto gpu = readNode(*properties, *node))
+        gpus.push_back(std::move(*gpu));
+  }
+  llvm::sort(gpus, [](const Gpu &left, const Gpu &right) { return left.node < right.node; });
+  return gpus;
+}
+
+/// The runtime takes exactly MAJOR.MINOR.STEPPING, in decimal.
+std::optional<std::string> parseOverride(StringRef value) {
+  const std::vector<StringRef> fields = splitAt(value, '.');
+  if (fields.size() != 3)
+    return std::nullopt;
+  const auto major = parseUnsigned(fields[0]);
+  const auto minor = parseUnsigned(fields[1]);
+  const auto stepping = parseUnsigned(fields[2]);
+  if (!major || !minor || !stepping || *minor > 15 || *stepping > 15)
+    return std::nullopt;
+  const std::string name = processorName(*major, *minor, *stepping);
+  return findProcessor(name) ? std::optional(name) : std::nullopt;
+}
+
+Diagnostic malformedOverride(const std::string &variable, StringRef value) {
+  const std::string cleaned = value.trim(" \t\r\n\"'").lower();
+  const std::string name = parseOverride(cleaned).value_or(
+      parseOverride(cleaned + ".0")
+          .value_or(startsWith(cleaned, "gfx") ? cleaned : "gfx" + cleaned));
+  std::string fix = compose("unset {0}, or give it three numbers: 10.3.0 means gfx1030", variable);
+  if (const auto meant = findProcessor(name))
+    fix = compose("export {0}={1}.{2}.{3}", variable, meant->isaNumber / 1000,
+                  meant->isaNumber / 100 % 10, meant->isaNumber % 100);
+  return warning(compose("{0} is {1}, which ROCm's runtime refuses; it is ignored here", variable,
+                         quote(value)),
+                 fix);
+}
+
+void applyOverride(const System &system, Gpu &gpu, Warnings &warnings) {
+  const std::string general = "HSA_OVERRIDE_GFX_VERSION";
+  const std::string perNode = compose("{0}_{1}", general, gpu.node);
+  const std::string variable = system.variable(perNode) ? perNode : general;
+  const std::optional<std::string> value = system.variable(variable);
+  if (!value)
+    return;
+  if (const auto name = parseOverride(*value)) {
+    gpu.effectiveProcessor = *name;
+    gpu.overriddenBy = *name == gpu.realProcessor ? "" : variable;
+    return;
+  }
+  Diagnostic problem = malformedOverride(variable, *value);
+  if (llvm::none_of(warnings, [&](const Diagnostic &d) { return d.message == problem.message; }))
+    warnings.push_back(std::move(problem));
+}
+
+/// An index, or a prefix of exactly one "GPU-<16 hex digits>".
+std::optional<size_t> findEntry(StringRef entry, ArrayRef<Gpu> gpus) {
+  if (const auto index = parseUnsigned(entry))
+    return *index < gpus.size() ? std::optional<size_t>(*index) : std::nullopt;
+  const std::string wanted = entry.lower();
+  std::optional<size_t> match;
+  for (size_t index = 0; index < gpus.size() && wanted.size() > 4; ++index) {
+    if (gpus[index].uniqueId == 0 ||
+        !startsWith(compose("gpu-{0:x-16}", gpus[index].uniqueId), wanted))
+      continue;
+    if (match)
+      return std::nullopt;
+    match = index;
+  }
+  return match;
+}
+
+struct Filter {
+  const char *variable;
+  /// ROCr stops at a repeated entry; HIP passes over it.
+  bool repeatEndsList;
+};
+
+void applyFilter(const System &system, Filter filter, std::vector<Gpu> &visible,
+                 std::vector<Gpu> &hidden) {
+  const std::optional<std::string> value = system.variable(filter.variable);
+  if (!value)
+    return;
+  std::vector<Gpu> kept;
+  std::vector<bool> taken(visible.size());
+  for (StringRef entry : splitAt(*value, ',')) {
+    const std::optional<size_t> index = findEntry(entry.trim(), visible);
+    if (!index || (taken[*index] && filter.repeatEndsList))
+      break;
+    if (!taken[*index])
+      kept.push_back(visible[*index]);
+    taken[*index] = true;
+  }
+  for (size_t index = 0; index < visible.size(); ++index)
+    if (!taken[index]) {
+      hidden.push_back(visible[index]);
+      hidden.back().hiddenBy = filter.variable;
+    }
+  visible = std::move(kept);
+}
+
+} // namespace
+
+std::vector<Gpu> findGpus(const System &system, Warnings &warnings) {
+  std::vector<Gpu> gpus = readTopology(system);
+  for (Gpu &gpu : gpus)
+    applyOverride(system, gpu, warnings);
+  std::vector<Gpu> hidden;
+  applyFilter(system, {"ROCR_VISIBLE_DEVICES", true}, gpus, hidden);
+  const bool hipIsSet = system.variable("HIP_VISIBLE_DEVICES").has_value();
+  applyFilter(system, {hipIsSet ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES", false}, gpus,
+              hidden);
+  llvm::append_range(gpus, hidden);
+  return gpus;
+}
+
+std::string Gpu::describe() const {
+  std::string text =
+      compose("node {0}: {1}", node,
+              realProcessor.empty() ? "a GPU that this kernel does not name" : realProcessor);
+  if (!overriddenBy.empty())
+    text += compose(", run as {0} by {1}", effectiveProcessor, overriddenBy);
+  return hiddenBy.empty() ? text : text + ", hidden by " + hiddenBy;
+}
+
+std::vector<std::string> visibleTargets(ArrayRef<Gpu> gpus) {
+  std::vector<std::string> targets;
+  for (const Gpu &gpu : gpus)
+    if (gpu.hiddenBy.empty() && !gpu.effectiveProcessor.empty() &&
+        !llvm::is_contained(targets, gpu.effectiveProcessor))
+      targets.push_back(gpu.effectiveProcessor);
+  return targets;
+}
+
+Expected<std::vector<std::string>> machineTargets(const System &system, Warnings &warnings) {
+  const std::vector<Gpu> gpus = findGpus(system, warnings);
+  if (std::vector<std::string> targets = visibleTargets(gpus); !targets.empty())
+    return targets;
+
+  const std::string fix = "name a target, such as gfx90a or gfx1100";
+  if (gpus.empty())
+    return fail(BCR_ERROR_NO_TARGET, "no target was given, and this machine shows no AMD GPU", fix,
+                {{"searched", nodesFolder(system)}});
+  if (const std::string &variable = gpus.front().hiddenBy; !variable.empty())
+    return fail(BCR_ERROR_NO_TARGET,
+                compose("no target was given, and {0}={1} hides every GPU", variable,
+                        quote(*system.variable(variable))),
+                compose("unset {0}, or {1}", variable, fix));
+  return fail(BCR_ERROR_NO_TARGET,
+              "no target was given, and this kernel is too old to say which GPU it drives",
+              fix + "; `rocminfo | grep gfx` shows yours");
+}
+
+} // namespace bcresolve

@@ -1,0 +1,162 @@
+#include "target/processor.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace bcresolve {
+namespace {
+
+enum Trait : unsigned { Xnack = 1, SramEcc = 2, Flush = 4, Wave32Only = 8 };
+
+struct Row {
+  const char *name;
+  unsigned firstLlvm;
+  unsigned traits = 0;
+  const char *family = "";
+  /// Only where the name does not yield it.
+  unsigned isaNumber = 0;
+  unsigned lastLlvm = 0;
+};
+
+// LLVM 9 stands for "9 or earlier": it wrote the oldest libraries that this code is tested with.
+constexpr Row rows[] = {
+    {"gfx600", 9, Flush},
+    {"gfx601", 9, Flush},
+    {"gfx602", 12, Flush},
+    {"gfx700", 9, Flush},
+    {"gfx701", 9, Flush},
+    {"gfx702", 9, Flush},
+    {"gfx703", 9, Flush},
+    {"gfx704", 9, Flush},
+    {"gfx705", 12, Flush},
+    {"gfx801", 9, Xnack},
+    {"gfx802", 9, Flush},
+    {"gfx803", 9, Flush},
+    {"gfx805", 12, Flush},
+    {"gfx810", 9, Xnack | Flush},
+    {"gfx900", 9, Xnack, "gfx9-generic"},
+    {"gfx902", 9, Xnack, "gfx9-generic"},
+    {"gfx904", 9, Xnack, "gfx9-generic"},
+    {"gfx906", 9, Xnack | SramEcc, "gfx9-generic"},
+    {"gfx908", 9, Xnack | SramEcc},
+    {"gfx909", 9, Xnack, "gfx9-generic"},
+    {"gfx90a", 13, Xnack | SramEcc},
+    {"gfx90c", 12, Xnack, "gfx9-generic"},
+    {"gfx940", 15, Xnack | SramEcc, "gfx9-4-generic", 0, 20},
+    {"gfx941", 17, Xnack | SramEcc, "gfx9-4-generic", 0, 20},
+    {"gfx942", 17, Xnack | SramEcc, "gfx9-4-generic"},
+    {"gfx950", 20, Xnack | SramEcc, "gfx9-4-generic"},
+    {"gfx1010", 9, Xnack, "gfx10-1-generic"},
+    {"gfx1011", 9, Xnack, "gfx10-1-generic"},
+    {"gfx1012", 9, Xnack, "gfx10-1-generic"},
+    {"gfx1013", 13, Xnack, "gfx10-1-generic"},
+    {"gfx1030", 11, 0, "gfx10-3-generic"},
+    {"gfx1031", 12, 0, "gfx10-3-generic"},
+    {"gfx1032", 12, 0, "gfx10-3-generic"},
+    {"gfx1033", 12, 0, "gfx10-3-generic"},
+    {"gfx1034", 13, 0, "gfx10-3-generic"},
+    {"gfx1035", 13, 0, "gfx10-3-generic"},
+    {"gfx1036", 15, 0, "gfx10-3-generic"},
+    {"gfx1100", 15, 0, "gfx11-generic"},
+    {"gfx1101", 15, 0, "gfx11-generic"},
+    {"gfx1102", 15, 0, "gfx11-generic"},
+    {"gfx1103", 15, 0, "gfx11-generic"},
+    {"gfx1150", 17, 0, "gfx11-generic"},
+    {"gfx1151", 17, 0, "gfx11-generic"},
+    {"gfx1152", 19, 0, "gfx11-generic"},
+    {"gfx1153", 20, 0, "gfx11-generic"},
+    {"gfx1200", 18, 0, "gfx12-generic"},
+    {"gfx1201", 18, 0, "gfx12-generic"},
+    {"gfx1250", 21, Wave32Only},
+    {"gfx1251", 22, Wave32Only},
+    {"gfx9-generic", 19, Xnack},
+    {"gfx9-4-generic", 20, Xnack | SramEcc, "", 9402},
+    {"gfx10-1-generic", 19, Xnack},
+    {"gfx10-3-generic", 19},
+    {"gfx11-generic", 19, 0, "", 11003},
+    {"gfx12-generic", 19},
+};
+
+constexpr std::pair<const char *, const char *> aliases[] = {
+    {"tahiti", "gfx600"},    {"pitcairn", "gfx601"}, {"verde", "gfx601"},
+    {"hainan", "gfx602"},    {"oland", "gfx602"},    {"kaveri", "gfx700"},
+    {"hawaii", "gfx701"},    {"kabini", "gfx703"},   {"mullins", "gfx703"},
+    {"bonaire", "gfx704"},   {"carrizo", "gfx801"},  {"iceland", "gfx802"},
+    {"tonga", "gfx802"},     {"fiji", "gfx803"},     {"polaris10", "gfx803"},
+    {"polaris11", "gfx803"}, {"tongapro", "gfx805"}, {"stoney", "gfx810"},
+};
+
+std::optional<unsigned> isaNumberOf(std::optional<unsigned> major, std::optional<unsigned> minor,
+                                    std::optional<unsigned> stepping) {
+  if (!major || !minor || !stepping || *major < 6 || *major > 63 || *minor > 15)
+    return std::nullopt;
+  return 1000 * *major + 100 * *minor + *stepping;
+}
+
+/// Reads gfxMAJOR[-MINOR]-generic, or gfxMAJOR + two hex digits with an optional -variant.
+std::optional<unsigned> isaNumberFromName(StringRef name) {
+  if (!name.consume_front("gfx") || startsWith(name, "0") || endsWith(name, "-"))
+    return std::nullopt;
+  if (name.consume_back("-generic")) {
+    const auto [major, minor] = name.split('-');
+    return isaNumberOf(parseUnsigned(major), name.contains('-') ? parseUnsigned(minor) : 0, 0);
+  }
+  const auto [digits, variant] = name.split('-');
+  // Without this, "gfx11-genric" and "gfx90a-xnack" would pass for processors.
+  if (digits.size() < 3 || !(variant.empty() || variant == "strict"))
+    return std::nullopt;
+  return isaNumberOf(parseUnsigned(digits.drop_back(2)),
+                     parseUnsigned(digits.take_back(2).take_front(), 16),
+                     parseUnsigned(digits.take_back(), 16));
+}
+
+} // namespace
+
+std::optional<Processor> findProcessor(StringRef name) {
+  for (const auto &[alias, canonical] : aliases)
+    if (name == alias)
+      name = canonical;
+  const std::optional<unsigned> isaNumber = isaNumberFromName(name);
+  if (!isaNumber)
+    return std::nullopt;
+
+  const Row *row = llvm::find_if(rows, [&](const Row &each) { return name == each.name; });
+  Processor processor;
+  processor.known = row != std::end(rows);
+  // An unknown processor gets the benefit of the doubt, except that gfx12.5 has no wave 64.
+  const Row inferred = {"", 0, Xnack | SramEcc | (*isaNumber / 100 == 125 ? Wave32Only : 0U)};
+  if (!processor.known)
+    row = &inferred;
+  processor.name = name.str();
+  processor.isaNumber = row->isaNumber ? row->isaNumber : *isaNumber;
+  processor.hasXnack = row->traits & Xnack;
+  processor.hasSramEcc = row->traits & SramEcc;
+  processor.hasWave32 = *isaNumber >= 10000;
+  processor.hasWave64 = !(row->traits & Wave32Only);
+  processor.flushesDenormals = row->traits & Flush;
+  processor.family = row->family;
+  processor.firstLlvm = row->firstLlvm;
+  processor.lastLlvm = row->lastLlvm;
+  return processor;
+}
+
+std::vector<StringRef> knownProcessorNames() {
+  std::vector<StringRef> names;
+  for (const Row &row : rows)
+    names.emplace_back(row.name);
+  return names;
+}
+
+std::optional<std::string> suggestProcessor(StringRef name) {
+  if (const auto prefixed = findProcessor("gfx" + name.str()); prefixed && prefixed->known)
+    return prefixed->name;
+  std::vector<StringRef> names = knownProcessorNames();
+  for (const auto &alias : aliases)
+    names.emplace_back(alias.first);
+  return closestSpelling(name, names);
+}
+
+std::string processorName(unsigned major, unsigned minor, unsigned stepping) {
+  return compose("gfx{0}{1:x-}{2:x-}", major, minor, stepping);
+}
+
+} // namespace bcresolve

@@ -1,0 +1,43 @@
+// What is known of each AMD GPU. LLVM's own table will not do: a host's LLVM may be older than the
+// libraries, and a newer one forgets processors that the libraries still serve.
+#pragma once
+
+#include "support/text.h"
+
+namespace bcresolve {
+
+struct Processor {
+  std::string name;
+  /// The value of __oclc_ISA_version: 1000 x major + 100 x minor + stepping.
+  unsigned isaNumber = 0;
+  bool hasXnack = false;
+  bool hasSramEcc = false;
+  bool hasWave32 = false;
+  bool hasWave64 = false;
+  /// Whether clang flushes f32 denormals unless told otherwise, because they are slow.
+  bool flushesDenormals = false;
+  /// The generic target whose code it runs; empty if there is none.
+  std::string family;
+  /// The first and last LLVM major that know it; 0 for unknown and for "still does".
+  unsigned firstLlvm = 0;
+  unsigned lastLlvm = 0;
+  /// False for a well-formed name that is not in the table, whose fields are inferred from it.
+  bool known = false;
+
+  bool isGeneric() const { return endsWith(name, "-generic"); }
+  unsigned defaultWaveSize() const { return hasWave32 ? 32 : 64; }
+};
+
+/// Takes a lower-case name or alias; nothing if it does not have the form of one.
+std::optional<Processor> findProcessor(StringRef name);
+
+/// The names in the table, without aliases.
+std::vector<StringRef> knownProcessorNames();
+
+/// The known name or alias that `name` is probably a slip for.
+std::optional<std::string> suggestProcessor(StringRef name);
+
+/// (9, 0, 10) gives "gfx90a".
+std::string processorName(unsigned major, unsigned minor, unsigned stepping);
+
+} // namespace bcresolve

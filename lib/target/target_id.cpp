@@ -1,0 +1,93 @@
+#include "target/target_id.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace bcresolve {
+namespace {
+
+constexpr size_t maxTargetLength = 256;
+
+Error malformed(StringRef text, StringRef reason, std::string fix) {
+  return fail(BCR_ERROR_INVALID_TARGET, compose("{0} is not a target: {1}", quote(text), reason),
+              std::move(fix));
+}
+
+/// Drops "amdgcn-amd-amdhsa--", with or without an offload bundle's "hipv4-" before it.
+StringRef withoutTriple(StringRef id) {
+  for (const char *bundleKind : {"hipv4-", "hip-", "openmp-"})
+    if (id.contains("-amdhsa-") && id.consume_front(bundleKind))
+      break;
+  if (id.consume_front("amdgcn-amd-amdhsa-") || id.consume_front("amdgpu-amd-amdhsa-")) {
+    id.consume_front("unknown");
+    id.consume_front("-");
+  }
+  return id;
+}
+
+std::string processorAdvice(StringRef name) {
+  if (const auto suggestion = suggestProcessor(name))
+    return compose("did you mean {0}?", *suggestion);
+  return "name a processor such as gfx90a, gfx1100 or gfx908:sramecc+:xnack-; "
+         "`rocminfo | grep gfx` shows yours";
+}
+
+Error addFeature(TargetId &target, StringRef feature, StringRef text) {
+  const std::string &processor = target.processor.name;
+  StringRef name = feature;
+  const bool on = name.consume_back("+");
+  const bool hasSign = on || name.consume_back("-");
+  if (name != "xnack" && name != "sramecc")
+    return malformed(text, compose("{0} is not a feature", quote(feature)),
+                     "the features are sramecc and xnack, as in gfx908:sramecc+:xnack-");
+  if (!hasSign)
+    return malformed(text, compose("{0} has no sign", name),
+                     compose("write {0}+ or {0}-, or leave it out to suit both", name));
+
+  const bool isXnack = name == "xnack";
+  if (!(isXnack ? target.processor.hasXnack : target.processor.hasSramEcc))
+    return malformed(text, compose("{0} has no {1} setting", processor, name),
+                     compose("leave out :{0}", feature));
+  std::optional<bool> &setting = isXnack ? target.xnack : target.sramEcc;
+  if (setting)
+    return malformed(text, compose("{0} is given twice", name), "give each feature once");
+  setting = on;
+  return Error::success();
+}
+
+std::string featureSuffix(const char *name, std::optional<bool> setting) {
+  return setting ? compose(":{0}{1}", name, *setting ? "+" : "-") : "";
+}
+
+} // namespace
+
+std::string TargetId::str() const {
+  return processor.name + featureSuffix("sramecc", sramEcc) + featureSuffix("xnack", xnack);
+}
+
+bool TargetId::runsOn(const TargetId &device) const {
+  const auto agree = [](std::optional<bool> code, std::optional<bool> hardware) {
+    return !code || !hardware || code == hardware;
+  };
+  return (processor.name == device.processor.name || processor.name == device.processor.family) &&
+         agree(sramEcc, device.sramEcc) && agree(xnack, device.xnack);
+}
+
+Expected<TargetId> parseTargetId(StringRef text) {
+  if (text.size() > maxTargetLength)
+    return malformed(text.take_front(40), compose("it is over {0} bytes long", maxTargetLength),
+                     processorAdvice(""));
+  const std::string lowered = text.trim().lower();
+  const std::vector<StringRef> parts = splitAt(withoutTriple(lowered), ':');
+  std::optional<Processor> processor = findProcessor(parts.front());
+  if (!processor)
+    return malformed(text, parts.front().empty() ? "it names no processor" : "no such processor",
+                     processorAdvice(parts.front()));
+
+  TargetId target{std::move(*processor)};
+  for (StringRef feature : llvm::drop_begin(parts))
+    if (Error error = addFeature(target, feature, text))
+      return error;
+  return target;
+}
+
+} // namespace bcresolve
