@@ -1,0 +1,62 @@
+# Everything from a target ID to a linked module. It needs nothing but LLVM.
+add_library(bcresolve_core STATIC ${BCRESOLVE_CORE_SOURCES})
+bcresolve_enable_warnings(bcresolve_core)
+target_compile_options(bcresolve_core PRIVATE -fno-rtti)
+target_include_directories(bcresolve_core PUBLIC . "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(bcresolve_core PUBLIC bcresolve_llvm_headers)
+
+# The parts that only libbcresolve.so has, and that may rely on its own LLVM release.
+add_library(bcresolve_services STATIC
+  child/process.cpp
+  child/reply.cpp
+  link/module_io.cpp
+  plan/control_bitcode.cpp
+  plan/generated_files.cpp
+  plan/shell_environment.cpp
+  search/install_details.cpp
+  support/output_file.cpp
+  support/private_folder.cpp
+  verify/compile.cpp
+  verify/device_access.cpp
+  verify/doctor.cpp
+  verify/hip_runtime.cpp
+  verify/inspect.cpp
+  verify/test_data.cpp
+  verify/verify.cpp)
+bcresolve_enable_warnings(bcresolve_services)
+target_compile_options(bcresolve_services PRIVATE -fno-rtti)
+# Named one by one, because these are the static libraries even where LLVM has a shared one.
+target_link_libraries(bcresolve_services PUBLIC bcresolve_core
+  LLVMAsmParser LLVMBitReader LLVMBitWriter LLVMObject LLVMTransformUtils Threads::Threads)
+
+file(READ verify/test_kernel.ll test_kernel)
+file(CONFIGURE OUTPUT generated/test_kernel.ll.inc CONTENT "R\"ir(@test_kernel@)ir\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS verify/test_kernel.ll)
+target_include_directories(bcresolve_services PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+
+add_library(bcresolve SHARED
+  capi/errors.cpp
+  capi/gpus.cpp
+  capi/installs.cpp
+  capi/json.cpp
+  capi/modules.cpp
+  capi/options.cpp
+  capi/plans.cpp
+  capi/verdicts.cpp)
+add_library(bcresolve::bcresolve ALIAS bcresolve)
+bcresolve_enable_warnings(bcresolve)
+target_compile_options(bcresolve PRIVATE -fno-rtti)
+target_compile_definitions(bcresolve PRIVATE
+  BCRESOLVE_VERSION="${PROJECT_VERSION}" BCRESOLVE_LIB_TO_CHILDREN="${BCRESOLVE_LIB_TO_CHILDREN}")
+target_include_directories(bcresolve PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_link_libraries(bcresolve PRIVATE bcresolve_services ${CMAKE_DL_LIBS})
+# The version script hides LLVM, so that the library loads beside any other.
+target_link_options(bcresolve PRIVATE ${BCRESOLVE_LEAN_LINK_OPTIONS}
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/capi/exports.map")
+set_target_properties(bcresolve PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION 0
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${BCRESOLVE_LIBDIR}"
+  LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/capi/exports.map")
+add_dependencies(bcresolve bcresolve-worker bcresolve-launcher)

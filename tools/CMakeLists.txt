@@ -1,2 +1,3 @@
+add_subdirectory(cli)
 add_subdirectory(launcher)
 add_subdirectory(worker)

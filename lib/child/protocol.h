@@ -36,8 +36,7 @@ enum { CHILD_REPLY_FD = 3, CHILD_FIRST_INPUT_FD = 4 };
 /* For children only. One that cannot reply exits, and the parent sees that the end is missing. */
 static inline void child_reply(const char *name, const void *data, size_t size) {
   if (dprintf(CHILD_REPLY_FD, "%s %zu\n", name, size) < 0 ||
-      write_all(CHILD_REPLY_FD, data, size) != 0 ||
-      write_all(CHILD_REPLY_FD, "\n", 1) != 0)
+      write_all(CHILD_REPLY_FD, data, size) != 0 || write_all(CHILD_REPLY_FD, "\n", 1) != 0)
     _exit(1);
 }
 

@@ -21,7 +21,7 @@ declare i32 @llvm.amdgcn.workitem.id.x()
 
 ; The index comes from the hardware registers and TEST_GROUP_SIZE, never from ockl: ids that are
 ; wrong must show as wrong values, not as writes outside the buffer.
-define internal ptr addrspace(1) @own_item(ptr addrspace(1) %items) {
+define internal ptr addrspace(1) @own_item(ptr addrspace(1) %items) alwaysinline {
   %group = call i32 @llvm.amdgcn.workgroup.id.x()
   %local = call i32 @llvm.amdgcn.workitem.id.x()
   %first = mul i32 %group, 128
@@ -30,7 +30,7 @@ define internal ptr addrspace(1) @own_item(ptr addrspace(1) %items) {
   ret ptr addrspace(1) %item
 }
 
-define internal void @store_maths(ptr addrspace(1) %item) {
+define internal void @store_maths(ptr addrspace(1) %item) alwaysinline {
   %y64.at = getelementptr %item, ptr addrspace(1) %item, i32 0, i32 1
   %x32.at = getelementptr %item, ptr addrspace(1) %item, i32 0, i32 2
   %y32.at = getelementptr %item, ptr addrspace(1) %item, i32 0, i32 3
@@ -59,14 +59,14 @@ define internal void @store_maths(ptr addrspace(1) %item) {
   ret void
 }
 
-define internal void @store_id(ptr addrspace(1) %item, i32 %slot, i64 %value) {
+define internal void @store_id(ptr addrspace(1) %item, i32 %slot, i64 %value) alwaysinline {
   %at = getelementptr %item, ptr addrspace(1) %item, i32 0, i32 6, i32 %slot
   %narrow = trunc i64 %value to i32
   store i32 %narrow, ptr addrspace(1) %at
   ret void
 }
 
-define internal void @store_ids(ptr addrspace(1) %item) {
+define internal void @store_ids(ptr addrspace(1) %item) alwaysinline {
   %global_id = call i64 @__ockl_get_global_id(i32 0)
   %local_id = call i64 @__ockl_get_local_id(i32 0)
   %group_id = call i64 @__ockl_get_group_id(i32 0)

@@ -52,6 +52,17 @@ void exportKernels(llvm::Module &module) {
   }
 }
 
+/// Only OpenCL's enqueue_kernel uses this hidden argument, but code that the attributor has not
+/// seen asks for it, and HIP 5.2 then crashes at the launch.
+void dropCompletionAction(llvm::Module &module) {
+  for (const llvm::Function &function : module)
+    if (function.getName().starts_with("__enqueue_kernel"))
+      return;
+  for (llvm::Function &function : module)
+    if (!function.isDeclaration())
+      function.addFnAttr("amdgpu-no-completion-action");
+}
+
 llvm::SmallString<0> generateObject(llvm::Module &module, llvm::TargetMachine &machine) {
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
@@ -69,6 +80,7 @@ void compile(llvm::Module &module, llvm::StringRef processor, llvm::StringRef fe
              unsigned level) {
   const auto machine = createMachine(module.getTargetTriple(), processor, features, level);
   exportKernels(module);
+  dropCompletionAction(module);
   optimise(module, *machine, level);
   // -O0 keeps dead functions, which must count neither as dropped nor as users of a symbol.
   eraseUnreachable(module);

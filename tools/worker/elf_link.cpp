@@ -66,7 +66,7 @@ std::string linkCodeObject(llvm::StringRef object) {
   const int output = createMemoryFile("code-object");
   checkSystemCall(dup2(output, STDOUT_FILENO), "redirect lld's output");
   const int input = createMemoryFile("object");
-  checkSystemCall(child_write_all(input, object.data(), object.size()), "store the object");
+  checkSystemCall(write_all(input, object.data(), object.size()), "store the object");
 
   // lld unlinks its output path, even "-". No file of that name can exist here.
   checkSystemCall(chdir("/proc/self/fd"), "enter /proc/self/fd, where lld reads its input");

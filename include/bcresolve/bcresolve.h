@@ -1,0 +1,266 @@
+/* libbcresolve: finds, links and verifies AMD's ROCm device libraries. C99.
+ *
+ * Errors     A function that can fail returns NULL on success, else an error that the caller
+ *            releases with bcr_error_destroy(). On failure its `out` handle is set to NULL.
+ * Ownership  The caller owns each handle that it gets through an `out` parameter, and releases it
+ *            with the matching destroy function, in any order. A `const` result belongs to the
+ *            handle that it came from, and lives as long. Arguments are copied, never kept.
+ * NULL       A destroy function ignores NULL. A getter given NULL, or an index out of range,
+ *            returns NULL or 0.
+ * Threads    Any number of threads may use one handle through `const` pointers.
+ * The host   Nothing here prints (unless BCRESOLVE_DEBUG is set), exits, or installs a signal
+ *            handler. The library's own LLVM is hidden, so the host may have any other.
+ *
+ * A `target` is a target ID such as "gfx90a" or "gfx908:sramecc+:xnack-". NULL means the module's
+ * own target-cpu, else that of the machine's GPUs, which must then all be alike. */
+#ifndef BCRESOLVE_BCRESOLVE_H
+#define BCRESOLVE_BCRESOLVE_H
+
+#include <bcresolve/error_code.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define BCR_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct bcr_error bcr_error;
+typedef struct bcr_report bcr_report;
+typedef struct bcr_options bcr_options;
+typedef struct bcr_resolver bcr_resolver;
+typedef struct bcr_module bcr_module;
+typedef struct bcr_plan bcr_plan;
+typedef struct bcr_output bcr_output;
+typedef struct bcr_verdict bcr_verdict;
+typedef struct bcr_installs bcr_installs;
+typedef struct bcr_gpus bcr_gpus;
+
+/* This library's version, such as "0.1.0". */
+BCR_API const char *bcr_version(void);
+/* The LLVM major that it reads and writes bitcode with. */
+BCR_API unsigned bcr_llvm_major(void);
+
+/* ---- Errors and reports ---------------------------------------------------------------------- */
+
+BCR_API bcr_error_code bcr_error_get_code(const bcr_error *error);
+/* The cause, in one line. */
+BCR_API const char *bcr_error_message(const bcr_error *error);
+/* The next step. */
+BCR_API const char *bcr_error_fix(const bcr_error *error);
+/* The cause, the evidence and the next step, on several lines: what to show a user. */
+BCR_API const char *bcr_error_text(const bcr_error *error);
+BCR_API const bcr_report *bcr_error_report(const bcr_error *error);
+BCR_API void bcr_error_destroy(bcr_error *error);
+
+/* Every result and every error has a report of how it came about. */
+BCR_API size_t bcr_report_warning_count(const bcr_report *report);
+/* In the form of bcr_error_text(). */
+BCR_API const char *bcr_report_warning(const bcr_report *report, size_t index);
+/* Each step of the search, and the reason for each file. */
+BCR_API const char *bcr_report_explanation(const bcr_report *report);
+/* The whole result or error as one JSON object. Later releases only add keys. */
+BCR_API const char *bcr_report_json(const bcr_report *report);
+
+/* ---- Options --------------------------------------------------------------------------------- */
+
+typedef enum bcr_language {
+  BCR_LANGUAGE_HIP = 0,
+  BCR_LANGUAGE_OPENCL = 1,
+  BCR_LANGUAGE_OPENMP = 2
+} bcr_language;
+
+typedef enum bcr_switch {
+  /* Flush f32 denormals to zero. By default as the module says, else as clang does. */
+  BCR_SWITCH_DAZ = 0,
+  BCR_SWITCH_FINITE_ONLY = 1,
+  BCR_SWITCH_UNSAFE_MATH = 2,
+  /* On by default, except for OpenCL. */
+  BCR_SWITCH_CORRECTLY_ROUNDED_SQRT = 3,
+  /* Link AddressSanitizer's runtime. */
+  BCR_SWITCH_ASAN = 4,
+  /* Fail on any warning. */
+  BCR_SWITCH_STRICT = 5,
+  /* A verdict is not ok unless a kernel ran on a GPU. */
+  BCR_SWITCH_REQUIRE_GPU = 6
+} bcr_switch;
+
+BCR_API bcr_error *bcr_options_create(bcr_options **out);
+BCR_API void bcr_options_destroy(bcr_options *options);
+
+/* For each path, NULL restores the default. */
+
+/* Search this bitcode folder, or this root, and no other place. The folder wins over the root. */
+BCR_API bcr_error *bcr_options_set_device_lib_path(bcr_options *options, const char *path);
+BCR_API bcr_error *bcr_options_set_rocm_path(bcr_options *options, const char *path);
+/* A prefix for every built-in place, such as /opt and /sys. Default: BCRESOLVE_SYSROOT. */
+BCR_API bcr_error *bcr_options_set_sysroot(bcr_options *options, const char *path);
+/* The libamdhip64.so that verification launches with. Default: searched for. */
+BCR_API bcr_error *bcr_options_set_hip_library(bcr_options *options, const char *path);
+/* NAME=VALUE strings and then NULL, in place of the process's environment, for the search and for
+ * child programs. NULL restores the default. */
+BCR_API bcr_error *bcr_options_set_environment(bcr_options *options, const char *const *entries);
+
+/* For each number, 0 restores the default. */
+
+/* The LLVM that will read the files. Default: BCRESOLVE_LLVM, else any. */
+BCR_API bcr_error *bcr_options_set_llvm_major(bcr_options *options, unsigned major);
+/* 32 or 64. Default: the module's, else the processor's. */
+BCR_API bcr_error *bcr_options_set_wave_size(bcr_options *options, unsigned size);
+/* 4, 5 or 6. Default: the module's, else one that the chosen ROCm's runtime loads. */
+BCR_API bcr_error *bcr_options_set_code_object_version(bcr_options *options, unsigned version);
+/* The time limit of each call into HIP (default 60) and of bcr_compile() (default 3600). */
+BCR_API bcr_error *bcr_options_set_timeout(bcr_options *options, double seconds);
+
+BCR_API bcr_error *bcr_options_set_language(bcr_options *options, bcr_language language);
+BCR_API bcr_error *bcr_options_set_switch(bcr_options *options, bcr_switch which, bool on);
+
+/* ---- Resolvers and modules ------------------------------------------------------------------- */
+
+/* A resolver takes a copy of `options`, which may be NULL, and of the environment. It remembers
+ * the libraries that it has read, so keep one for many links. */
+BCR_API bcr_error *bcr_resolver_create(const bcr_options *options, bcr_resolver **out);
+BCR_API void bcr_resolver_destroy(bcr_resolver *resolver);
+
+/* A module is LLVM bitcode or text. It is parsed, and so checked, each time that it is used, and is
+ * never changed. `name` is for messages, and may be NULL. */
+BCR_API bcr_error *bcr_module_from_file(const char *path, bcr_module **out);
+BCR_API bcr_error *bcr_module_from_memory(const void *data, size_t size, const char *name,
+                                          bcr_module **out);
+BCR_API void bcr_module_destroy(bcr_module *module);
+
+/* ---- Resolve --------------------------------------------------------------------------------- */
+
+/* Chooses an install and the files that `module` needs of it. With a NULL module, the files are
+ * those that clang would link. A control file that the install lacks is generated in a cache. */
+BCR_API bcr_error *bcr_resolve(const bcr_resolver *resolver, const char *target,
+                               const bcr_module *module, bcr_plan **out);
+BCR_API void bcr_plan_destroy(bcr_plan *plan);
+
+/* The canonical target ID, and its processor alone. */
+BCR_API const char *bcr_plan_target(const bcr_plan *plan);
+BCR_API const char *bcr_plan_processor(const bcr_plan *plan);
+/* Code must be generated with this wave size and this version, and launched to suit. */
+BCR_API unsigned bcr_plan_wave_size(const bcr_plan *plan);
+BCR_API unsigned bcr_plan_code_object_version(const bcr_plan *plan);
+/* The install's bitcode folder; NULL if the module needs no library and there is no ROCm. */
+BCR_API const char *bcr_plan_directory(const bcr_plan *plan);
+
+/* The files, in link order. */
+BCR_API size_t bcr_plan_file_count(const bcr_plan *plan);
+BCR_API const char *bcr_plan_file_name(const bcr_plan *plan, size_t index);
+/* Absolute. NULL for a generated file in the plan of an output or a verdict, which needs none. */
+BCR_API const char *bcr_plan_file_path(const bcr_plan *plan, size_t index);
+BCR_API const char *bcr_plan_file_reason(const bcr_plan *plan, size_t index);
+BCR_API bool bcr_plan_file_is_generated(const bcr_plan *plan, size_t index);
+BCR_API const bcr_report *bcr_plan_report(const bcr_plan *plan);
+
+/* ---- Link and compile ------------------------------------------------------------------------ */
+
+typedef enum bcr_format { BCR_FORMAT_BITCODE = 0, BCR_FORMAT_TEXT = 1 } bcr_format;
+
+/* Links what `module` uses of the libraries. The result is IR of LLVM bcr_llvm_major(). */
+BCR_API bcr_error *bcr_link(const bcr_resolver *resolver, const char *target,
+                            const bcr_module *module, bcr_format format, bcr_output **out);
+/* Links, optimises at `level` (0 to 3) and generates a loadable code object, in a child process. */
+BCR_API bcr_error *bcr_compile(const bcr_resolver *resolver, const char *target,
+                               const bcr_module *module, unsigned level, bcr_output **out);
+BCR_API void bcr_output_destroy(bcr_output *output);
+
+/* A null byte, which the size does not count, follows the data. */
+BCR_API const void *bcr_output_data(const bcr_output *output);
+BCR_API size_t bcr_output_size(const bcr_output *output);
+/* On failure, an old file at `path` is untouched and no new one is left. */
+BCR_API bcr_error *bcr_output_write(const bcr_output *output, const char *path);
+/* What was linked. Its report is the output's too. */
+BCR_API const bcr_plan *bcr_output_plan(const bcr_output *output);
+
+/* ---- Verify and diagnose --------------------------------------------------------------------- */
+
+typedef enum bcr_status {
+  BCR_STATUS_SKIPPED = 0,
+  BCR_STATUS_PASSED = 1,
+  BCR_STATUS_FAILED = 2,
+  BCR_STATUS_WARNING = 3
+} bcr_status;
+
+/* Takes a test kernel through the stages "link", "compile", "inspect", "host" and "gpu". It returns
+ * an error only if the kernel cannot be linked: ask bcr_verdict_ok() about the rest. */
+BCR_API bcr_error *bcr_verify(const bcr_resolver *resolver, const char *target, bcr_verdict **out);
+/* Checks the installs, variables, GPUs, device access and HIP, and verifies each GPU's target. */
+BCR_API bcr_error *bcr_doctor(const bcr_resolver *resolver, bcr_verdict **out);
+BCR_API void bcr_verdict_destroy(bcr_verdict *verdict);
+
+/* Whether nothing failed. That is also true if the GPU stage was skipped. */
+BCR_API bool bcr_verdict_ok(const bcr_verdict *verdict);
+/* Whether a launch through HIP wrote the right values over a sentinel. */
+BCR_API bool bcr_verdict_ran_on_gpu(const bcr_verdict *verdict);
+
+/* Each stage of a verification is one check. */
+BCR_API size_t bcr_verdict_check_count(const bcr_verdict *verdict);
+BCR_API const char *bcr_verdict_check_name(const bcr_verdict *verdict, size_t index);
+BCR_API bcr_status bcr_verdict_check_status(const bcr_verdict *verdict, size_t index);
+/* What ran and what it showed, or why it did not run, in the form of bcr_error_text(). */
+BCR_API const char *bcr_verdict_check_text(const bcr_verdict *verdict, size_t index);
+/* The test kernel's plan; NULL for the doctor's verdict. */
+BCR_API const bcr_plan *bcr_verdict_plan(const bcr_verdict *verdict);
+BCR_API const bcr_report *bcr_verdict_report(const bcr_verdict *verdict);
+
+/* ---- Installs and GPUs ----------------------------------------------------------------------- */
+
+typedef enum bcr_fitness {
+  BCR_FITNESS_REJECTED = 0,
+  BCR_FITNESS_USABLE = 1,
+  BCR_FITNESS_CHOSEN = 2
+} bcr_fitness;
+
+/* Every install, in the order of the search, judged for `target`; here NULL means any target.
+ * Finding none is not an error. */
+BCR_API bcr_error *bcr_find_installs(const bcr_resolver *resolver, const char *target,
+                                     bcr_installs **out);
+BCR_API void bcr_installs_destroy(bcr_installs *installs);
+
+BCR_API size_t bcr_installs_count(const bcr_installs *installs);
+BCR_API const char *bcr_installs_directory(const bcr_installs *installs, size_t index);
+BCR_API const char *bcr_installs_root(const bcr_installs *installs, size_t index);
+/* The variable, flag or place that led to it. */
+BCR_API const char *bcr_installs_origin(const bcr_installs *installs, size_t index);
+/* Such as "6.4.3"; NULL if the install does not say. */
+BCR_API const char *bcr_installs_rocm_version(const bcr_installs *installs, size_t index);
+/* As the bitcode records it, such as "LLVM19.1.7"; NULL if the install is damaged. */
+BCR_API const char *bcr_installs_producer(const bcr_installs *installs, size_t index);
+/* The processors that it has files for, with spaces between them. */
+BCR_API const char *bcr_installs_targets(const bcr_installs *installs, size_t index);
+/* Its own ld.lld, else the newest on PATH; NULL if there is none. */
+BCR_API const char *bcr_installs_linker(const bcr_installs *installs, size_t index);
+BCR_API bcr_fitness bcr_installs_fitness(const bcr_installs *installs, size_t index);
+/* Why it was rejected, or what speaks against it; NULL if nothing does. */
+BCR_API const char *bcr_installs_reason(const bcr_installs *installs, size_t index);
+BCR_API const bcr_report *bcr_installs_report(const bcr_installs *installs);
+
+/* NULL if one install was chosen; else the error that resolving would give. */
+BCR_API bcr_error *bcr_installs_require_chosen(const bcr_installs *installs);
+/* Sets `*lines` to POSIX shell lines that make clang, hipcc, XLA and MLIR use the chosen install.
+ * They belong to `installs`. */
+BCR_API bcr_error *bcr_installs_shell_environment(const bcr_installs *installs, const char **lines);
+
+/* The machine's GPUs, from the kernel driver's topology: the visible ones in HIP's order, then the
+ * hidden ones. Needs neither HIP nor access to /dev/kfd. Finding none is not an error. */
+BCR_API bcr_error *bcr_find_gpus(const bcr_resolver *resolver, bcr_gpus **out);
+BCR_API void bcr_gpus_destroy(bcr_gpus *gpus);
+
+BCR_API size_t bcr_gpus_count(const bcr_gpus *gpus);
+/* What to build for, after HSA_OVERRIDE_GFX_VERSION; NULL if the kernel is too old to say. */
+BCR_API const char *bcr_gpus_target(const bcr_gpus *gpus, size_t index);
+/* The chip itself; NULL likewise. */
+BCR_API const char *bcr_gpus_real_target(const bcr_gpus *gpus, size_t index);
+/* The variable that hides it from HIP; NULL if it is visible. */
+BCR_API const char *bcr_gpus_hidden_by(const bcr_gpus *gpus, size_t index);
+BCR_API const bcr_report *bcr_gpus_report(const bcr_gpus *gpus);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

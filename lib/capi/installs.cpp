@@ -1,0 +1,153 @@
+#include "capi/handles.h"
+#include "plan/shell_environment.h"
+#include "search/advice.h"
+#include "search/install_details.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+using namespace bcresolve;
+
+namespace {
+
+struct InstallRow {
+  std::string directory, root, origin, rocmVersion, producer, targets, linker, reason;
+  bcr_fitness fitness;
+};
+
+InstallRow describe(const System &system, const SearchStep &step) {
+  const Install &install = *step.install;
+  const bcr_fitness unlessChosen =
+      step.outcome == Outcome::Usable ? BCR_FITNESS_USABLE : BCR_FITNESS_REJECTED;
+  return {install.directory,
+          install.root,
+          step.origin,
+          findRocmVersion(system, install).value_or(""),
+          install.ocml.producer,
+          llvm::join(install.targets(), " "),
+          findLinker(system, install).value_or(LinkerProgram()).path,
+          step.detail,
+          step.outcome == Outcome::Chosen ? BCR_FITNESS_CHOSEN : unlessChosen};
+}
+
+} // namespace
+
+struct bcr_installs {
+  bcr_installs(System system, std::optional<Diagnostic> failure, Journal journal)
+      : system(std::move(system)), failure(std::move(failure)),
+        report(std::move(journal), nullptr, [this] {
+          return JsonObject{{"installs", installsJson(this->system, report.journal.trace)}};
+        }) {
+    for (const SearchStep &step : report.journal.trace)
+      if (step.isVerdict())
+        rows.push_back(describe(this->system, step));
+  }
+
+  const System system;
+  /// Why none was chosen.
+  const std::optional<Diagnostic> failure;
+  const bcr_report report;
+  std::vector<InstallRow> rows;
+  LazyText shellLines;
+};
+
+namespace {
+
+const InstallRow *rowAt(const bcr_installs *installs, size_t index) {
+  return itemAt(installs ? &installs->rows : nullptr, index);
+}
+
+Error requireChosen(const bcr_installs *installs, Journal &journal) {
+  if (Error error = requireArguments({{"installs", installs}}))
+    return error;
+  if (!installs->failure)
+    return Error::success();
+  journal.trace = installs->report.journal.trace;
+  return fail(*installs->failure);
+}
+
+} // namespace
+
+bcr_error *bcr_find_installs(const bcr_resolver *resolver, const char *target, bcr_installs **out) {
+  return produce(out, [&](Journal &journal) -> Expected<bcr_installs *> {
+    if (Error error = requireArguments({{"resolver", resolver}}))
+      return error;
+    Expected<StringRef> targetText = targetArgument(target);
+    if (!targetText)
+      return targetText.takeError();
+    std::optional<Diagnostic> failure;
+    if (Error error = resolver->engine.survey(*targetText, journal).takeError()) {
+      if (journal.trace.empty() || peekErrorCode(error) == BCR_ERROR_STRICT)
+        return error;
+      failure = takeDiagnostic(std::move(error));
+    } else if (Error strict = resolver->engine.checkStrict(journal)) {
+      return strict;
+    }
+    return new bcr_installs(resolver->engine.system(), std::move(failure), std::move(journal));
+  });
+}
+
+void bcr_installs_destroy(bcr_installs *installs) {
+  delete installs;
+}
+
+size_t bcr_installs_count(const bcr_installs *installs) {
+  return installs ? installs->rows.size() : 0;
+}
+
+const char *bcr_installs_directory(const bcr_installs *installs, size_t index) {
+  return textOf(rowAt(installs, index), &InstallRow::directory);
+}
+
+const char *bcr_installs_root(const bcr_installs *installs, size_t index) {
+  return textOf(rowAt(installs, index), &InstallRow::root);
+}
+
+const char *bcr_installs_origin(const bcr_installs *installs, size_t index) {
+  return textOf(rowAt(installs, index), &InstallRow::origin);
+}
+
+const char *bcr_installs_rocm_version(const bcr_installs *installs, size_t index) {
+  return textOf(rowAt(installs, index), &InstallRow::rocmVersion);
+}
+
+const char *bcr_installs_producer(const bcr_installs *installs, size_t index) {
+  return textOf(rowAt(installs, index), &InstallRow::producer);
+}
+
+const char *bcr_installs_targets(const bcr_installs *installs, size_t index) {
+  const InstallRow *row = rowAt(installs, index);
+  return row ? row->targets.c_str() : nullptr;
+}
+
+const char *bcr_installs_linker(const bcr_installs *installs, size_t index) {
+  return textOf(rowAt(installs, index), &InstallRow::linker);
+}
+
+bcr_fitness bcr_installs_fitness(const bcr_installs *installs, size_t index) {
+  const InstallRow *row = rowAt(installs, index);
+  return row ? row->fitness : BCR_FITNESS_REJECTED;
+}
+
+const char *bcr_installs_reason(const bcr_installs *installs, size_t index) {
+  return textOf(rowAt(installs, index), &InstallRow::reason);
+}
+
+const bcr_report *bcr_installs_report(const bcr_installs *installs) {
+  return installs ? &installs->report : nullptr;
+}
+
+bcr_error *bcr_installs_require_chosen(const bcr_installs *installs) {
+  return guard([&](Journal &journal) { return requireChosen(installs, journal); });
+}
+
+bcr_error *bcr_installs_shell_environment(const bcr_installs *installs, const char **lines) {
+  return produce(lines, [&](Journal &journal) -> Expected<const char *> {
+    if (Error error = requireChosen(installs, journal))
+      return error;
+    Expected<std::string> text =
+        shellEnvironment(installs->system, *chosenStep(installs->report.journal.trace)->install);
+    if (!text)
+      return text.takeError();
+    return installs->shellLines.get([&] { return std::move(*text); });
+  });
+}

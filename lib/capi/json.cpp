@@ -1,0 +1,141 @@
+#include "capi/json.h"
+
+#include "search/advice.h"
+#include "search/install_details.h"
+
+namespace bcresolve {
+namespace {
+
+using llvm::json::Array;
+using llvm::json::Value;
+
+constexpr int schemaVersion = 1;
+
+template <typename Range, typename Convert> Array arrayOf(const Range &items, Convert convert) {
+  Array array;
+  for (const auto &item : items)
+    array.push_back(convert(item));
+  return array;
+}
+
+const char *outcomeName(Outcome outcome) {
+  static constexpr const char *names[] = {"not-set",  "absent", "empty", "duplicate",
+                                          "rejected", "usable", "chosen"};
+  return names[static_cast<size_t>(outcome)];
+}
+
+const char *statusName(Status status) {
+  static constexpr const char *names[] = {"passed", "failed", "skipped", "warning"};
+  return names[static_cast<size_t>(status)];
+}
+
+JsonObject diagnosticJson(const Diagnostic &diagnostic) {
+  const auto noteJson = [](const Note &note) {
+    return JsonObject{{"label", note.label}, {"text", jsonText(note.text)}};
+  };
+  return JsonObject{{"message", jsonText(diagnostic.message)},
+                    {"fix", jsonText(diagnostic.fix)},
+                    {"notes", arrayOf(diagnostic.notes, noteJson)}};
+}
+
+JsonObject installJson(const System &system, const SearchStep &step) {
+  const Install &install = *step.install;
+  Value linker = nullptr;
+  if (const auto found = findLinker(system, install))
+    linker = JsonObject{{"path", jsonText(found->path)}, {"own", found->isOwn}};
+  return JsonObject{
+      {"directory", jsonText(install.directory)},
+      {"root", jsonText(install.root)},
+      {"origin", jsonText(step.origin)},
+      {"layout", jsonText(step.layout)},
+      {"rocm_version", jsonText(findRocmVersion(system, install).value_or(""))},
+      {"producer", jsonText(install.ocml.producer)},
+      {"llvm_major", install.ocml.llvmMajor ? Value(install.ocml.llvmMajor) : Value(nullptr)},
+      {"targets", arrayOf(install.targets(), jsonText)},
+      {"code_object_versions", Array(install.codeObjectVersions())},
+      {"linker", std::move(linker)},
+      {"verdict", outcomeName(step.outcome)},
+      {"reason", jsonText(step.detail)}};
+}
+
+} // namespace
+
+Value jsonText(StringRef text) {
+  if (text.empty())
+    return nullptr;
+  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
+}
+
+JsonObject errorJson(const Diagnostic &error) {
+  JsonObject object = diagnosticJson(error);
+  object["code"] = errorCodeName(error.code);
+  return object;
+}
+
+JsonObject planJson(const System &system, const Plan &plan, const SearchTrace &trace) {
+  const Settings &settings = plan.settings;
+  const auto fileJson = [](const PlannedFile &file) {
+    return JsonObject{{"name", file.name},
+                      {"path", jsonText(file.path)},
+                      {"reason", jsonText(file.reason)},
+                      {"generated", file.generated}};
+  };
+  const SearchStep *chosen = chosenStep(trace);
+  return JsonObject{{"target", settings.target.str()},
+                    {"processor", settings.target.processor.name},
+                    {"language", languageName(settings.language)},
+                    {"isa_version", settings.isaNumber},
+                    {"wave_size", settings.waveSize},
+                    {"code_object_version", settings.codeObjectVersion},
+                    {"daz", settings.daz},
+                    {"finite_only", settings.finiteOnly},
+                    {"unsafe_math", settings.unsafeMath},
+                    {"correctly_rounded_sqrt", settings.correctlyRoundedSqrt},
+                    {"asan", settings.asan},
+                    {"install", chosen ? Value(installJson(system, *chosen)) : Value(nullptr)},
+                    {"files", arrayOf(plan.files, fileJson)}};
+}
+
+JsonObject verdictJson(const Verdict &verdict) {
+  const auto checkJson = [](const Check &check) {
+    JsonObject object = diagnosticJson(check.finding);
+    object["name"] = check.name;
+    object["status"] = statusName(check.status);
+    return object;
+  };
+  return JsonObject{{"ok", verdict.ok},
+                    {"ran_on_gpu", verdict.ranOnGpu},
+                    {"checks", arrayOf(verdict.checks, checkJson)}};
+}
+
+Array installsJson(const System &system, const SearchTrace &trace) {
+  Array installs;
+  for (const SearchStep &step : trace)
+    if (step.isVerdict())
+      installs.push_back(installJson(system, step));
+  return installs;
+}
+
+Array gpusJson(ArrayRef<Gpu> gpus) {
+  return arrayOf(gpus, [](const Gpu &gpu) {
+    return JsonObject{{"node", gpu.node},
+                      {"target", jsonText(gpu.effectiveProcessor)},
+                      {"real_target", jsonText(gpu.realProcessor)},
+                      {"overridden_by", jsonText(gpu.overriddenBy)},
+                      {"hidden_by", jsonText(gpu.hiddenBy)}};
+  });
+}
+
+std::string finishJson(JsonObject object, const Journal &journal) {
+  object["schema_version"] = schemaVersion;
+  object["warnings"] = arrayOf(journal.warnings, diagnosticJson);
+  object["search"] = arrayOf(journal.trace, [](const SearchStep &step) {
+    return JsonObject{{"origin", jsonText(step.origin)},
+                      {"path", jsonText(step.path)},
+                      {"outcome", outcomeName(step.outcome)},
+                      {"detail", jsonText(step.detail)}};
+  });
+  return compose("{0}", Value(std::move(object)));
+}
+
+} // namespace bcresolve

@@ -1,0 +1,27 @@
+// The JSON form of each result. Keys may be added, but never removed or changed.
+#pragma once
+
+#include "plan/plan.h"
+#include "search/trace.h"
+#include "target/machine.h"
+#include "verify/verdict.h"
+
+#include <llvm/Support/JSON.h>
+
+namespace bcresolve {
+
+using JsonObject = llvm::json::Object;
+
+/// Bytes that are not UTF-8, as a path may hold, become U+FFFD. Empty text becomes null.
+llvm::json::Value jsonText(StringRef text);
+
+JsonObject errorJson(const Diagnostic &error);
+JsonObject planJson(const System &system, const Plan &plan, const SearchTrace &trace);
+JsonObject verdictJson(const Verdict &verdict);
+llvm::json::Array installsJson(const System &system, const SearchTrace &trace);
+llvm::json::Array gpusJson(ArrayRef<Gpu> gpus);
+
+/// Adds the schema version, the warnings and the search, which every report has.
+std::string finishJson(JsonObject object, const Journal &journal);
+
+} // namespace bcresolve

@@ -1,0 +1,117 @@
+#include "capi/handles.h"
+#include "verify/doctor.h"
+
+using namespace bcresolve;
+
+struct bcr_verdict {
+  bcr_verdict(System system, Verdict verdict, std::unique_ptr<bcr_plan> plan, Journal journal)
+      : system(std::move(system)), verdict(std::move(verdict)), plan(std::move(plan)),
+        report(std::move(journal), this->plan ? &this->plan->plan : nullptr,
+               [this] { return json(); }) {
+    for (const Check &check : this->verdict.checks)
+      checkTexts.push_back(check.finding.render());
+  }
+
+  JsonObject json() const {
+    JsonObject object = plan ? plan->report.makeJson() : doctorJson();
+    for (auto &[key, value] : verdictJson(verdict))
+      object[key] = std::move(value);
+    return object;
+  }
+
+  JsonObject doctorJson() const {
+    Warnings alreadyInChecks;
+    return JsonObject{{"version", bcr_version()},
+                      {"llvm_major", bcr_llvm_major()},
+                      {"installs", installsJson(system, report.journal.trace)},
+                      {"gpus", gpusJson(findGpus(system, alreadyInChecks))}};
+  }
+
+  const System system;
+  const Verdict verdict;
+  const std::unique_ptr<bcr_plan> plan;
+  const bcr_report report;
+  std::vector<std::string> checkTexts;
+};
+
+namespace {
+
+const Check *checkAt(const bcr_verdict *verdict, size_t index) {
+  return itemAt(verdict ? &verdict->verdict.checks : nullptr, index);
+}
+
+} // namespace
+
+bcr_error *bcr_verify(const bcr_resolver *resolver, const char *target, bcr_verdict **out) {
+  return produce(out, [&](Journal &journal) -> Expected<bcr_verdict *> {
+    if (Error error = requireArguments({{"resolver", resolver}}))
+      return error;
+    Expected<StringRef> targetText = targetArgument(target);
+    if (!targetText)
+      return targetText.takeError();
+    Expected<Verification> result =
+        verify(resolver->engine, resolver->children, *targetText, resolver->verify, journal);
+    if (!result)
+      return result.takeError();
+    const System &system = resolver->engine.system();
+    auto plan = std::make_unique<bcr_plan>(system, std::move(result->plan), journal);
+    return new bcr_verdict(system, std::move(result->verdict), std::move(plan), std::move(journal));
+  });
+}
+
+bcr_error *bcr_doctor(const bcr_resolver *resolver, bcr_verdict **out) {
+  return produce(out, [&](Journal &journal) -> Expected<bcr_verdict *> {
+    if (Error error = requireArguments({{"resolver", resolver}}))
+      return error;
+    Verdict verdict = diagnose(resolver->engine, resolver->children, resolver->verify, journal);
+    return new bcr_verdict(resolver->engine.system(), std::move(verdict), nullptr,
+                           std::move(journal));
+  });
+}
+
+void bcr_verdict_destroy(bcr_verdict *verdict) {
+  delete verdict;
+}
+
+bool bcr_verdict_ok(const bcr_verdict *verdict) {
+  return verdict && verdict->verdict.ok;
+}
+
+bool bcr_verdict_ran_on_gpu(const bcr_verdict *verdict) {
+  return verdict && verdict->verdict.ranOnGpu;
+}
+
+size_t bcr_verdict_check_count(const bcr_verdict *verdict) {
+  return verdict ? verdict->verdict.checks.size() : 0;
+}
+
+const char *bcr_verdict_check_name(const bcr_verdict *verdict, size_t index) {
+  return textOf(checkAt(verdict, index), &Check::name);
+}
+
+bcr_status bcr_verdict_check_status(const bcr_verdict *verdict, size_t index) {
+  const Check *check = checkAt(verdict, index);
+  switch (check ? check->status : Status::Skipped) {
+  case Status::Passed:
+    return BCR_STATUS_PASSED;
+  case Status::Failed:
+    return BCR_STATUS_FAILED;
+  case Status::Warning:
+    return BCR_STATUS_WARNING;
+  case Status::Skipped:
+    break;
+  }
+  return BCR_STATUS_SKIPPED;
+}
+
+const char *bcr_verdict_check_text(const bcr_verdict *verdict, size_t index) {
+  return checkAt(verdict, index) ? verdict->checkTexts[index].c_str() : nullptr;
+}
+
+const bcr_plan *bcr_verdict_plan(const bcr_verdict *verdict) {
+  return verdict ? verdict->plan.get() : nullptr;
+}
+
+const bcr_report *bcr_verdict_report(const bcr_verdict *verdict) {
+  return verdict ? &verdict->report : nullptr;
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "target/machine.h"
+#include "verify/verdict.h"
+
+namespace bcresolve {
+
+/// Whether this process may open /dev/kfd and the render nodes of `gpus`, and if not, why.
+Check checkDeviceAccess(const System &system, ArrayRef<Gpu> gpus);
+
+} // namespace bcresolve

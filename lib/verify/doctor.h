@@ -1,0 +1,12 @@
+#pragma once
+
+#include "verify/verify.h"
+
+namespace bcresolve {
+
+/// Checks the installs, the variables, the GPUs, access to them and the HIP runtime, and verifies
+/// each GPU's target. No check's failure stops the others. The journal gets the search's trace.
+Verdict diagnose(const Engine &engine, const Children &children, const VerifyOptions &options,
+                 Journal &journal);
+
+} // namespace bcresolve

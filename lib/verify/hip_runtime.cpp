@@ -1,0 +1,103 @@
+#include "verify/hip_runtime.h"
+
+#include "search/install_details.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace bcresolve {
+namespace {
+
+constexpr const char *libraryNames[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
+                                        "libamdhip64.so"};
+
+std::vector<std::string> candidateLibraries(const System &system, const Install *install) {
+  std::vector<std::string> candidates;
+  const auto addFrom = [&](const std::string &root) {
+    for (const char *folder : {"lib", "lib64"})
+      for (const char *name : libraryNames)
+        if (const std::string path = joinPath(joinPath(root, folder), name); system.exists(path))
+          return candidates.push_back(path);
+  };
+  if (install)
+    addFrom(install->root);
+  for (const char *variable : {"HIP_PATH", "ROCM_PATH", "CONDA_PREFIX"})
+    if (const std::string root = system.variable(variable).value_or(""); !root.empty())
+      addFrom(system.absolute(root));
+  // A bare name is left to the dynamic loader, and so to LD_LIBRARY_PATH and ldconfig.
+  llvm::append_range(candidates, libraryNames);
+  addFrom(system.builtIn("/opt/rocm"));
+  return candidates;
+}
+
+Error nothingLoaded(const HipOptions &options, std::vector<std::string> problems) {
+  if (!options.library.empty())
+    return fail(BCR_ERROR_IO, "cannot load HIP: " + llvm::join(problems, "; "),
+                "give --hip-library the path of a libamdhip64.so, or leave it out");
+  // What is left names a library that is there, with a dependency that is not, or another fault.
+  llvm::erase_if(problems, [](StringRef problem) {
+    return startsWith(problem.split(": ").second, "cannot open shared object file");
+  });
+  if (!problems.empty())
+    return fail(BCR_ERROR_IO, "cannot load HIP: " + problems.front(),
+                "repair that install, or name another with --hip-library");
+  return fail(
+      BCR_ERROR_NOT_FOUND, "no HIP runtime (libamdhip64.so) is installed",
+      "to launch kernels, install it (AMD: hip-runtime-amd, Debian: libamdhip64-dev),\nor name "
+      "it with --hip-library");
+}
+
+} // namespace
+
+Expected<HipRuntime> findHipRuntime(const System &system, const Children &children,
+                                    const HipOptions &options, const Install *install) {
+  std::vector<std::string> arguments = {"devices"};
+  if (options.library.empty())
+    llvm::append_range(arguments, candidateLibraries(system, install));
+  else
+    arguments.push_back(system.exists(options.library) ? system.absolute(options.library)
+                                                       : options.library);
+  Expected<Reply> reply =
+      runChild(children, {"bcresolve-launcher",
+                          std::move(arguments),
+                          {},
+                          options.timeLimit,
+                          "starting HIP",
+                          "look for amdgpu errors in `dmesg`; on a slow machine, raise --timeout"});
+  if (!reply)
+    return reply.takeError();
+  if (const std::string *problem = reply->first("error"))
+    return fail(BCR_ERROR_CHILD_PROCESS, "cannot start HIP: " + *problem,
+                "look for amdgpu errors in `dmesg`, and check that the driver suits this ROCm");
+  const std::string *library = reply->first("library");
+  const std::string *version = reply->first("version");
+  if (!library || !version)
+    return nothingLoaded(options, reply->all("unloadable"));
+
+  // hipRuntimeGetVersion gives 10000000 x major + 100000 x minor + build.
+  const unsigned number = parseUnsigned(*version).value_or(0);
+  const std::string *noDevice = reply->first("no-device");
+  return HipRuntime{*library, number / 10000000, number / 100000 % 100, reply->all("device"),
+                    noDevice ? *noDevice : ""};
+}
+
+std::optional<Diagnostic> compareReleases(const System &system, const Install &install,
+                                          const HipRuntime &runtime) {
+  const std::optional<std::string> version = findRocmVersion(system, install);
+  const std::string runtimeVersion = compose("{0}.{1}", runtime.major, runtime.minor);
+  // A third field always sorts before ".999", so patch releases count as equal.
+  // Without a version, the file for code object version 6 at least shows ROCm 6.
+  const bool isNewer = version ? versionLess(runtimeVersion + ".999", *version)
+                               : runtime.major < 6 && install.has("oclc_abi_version_600");
+  if (!isNewer)
+    return std::nullopt;
+  return warning(
+      compose("the device libraries (ROCm {0}) are newer than the runtime, HIP {1}",
+              version.value_or("6 or later"), runtimeVersion),
+      "take both from one ROCm release",
+      {{"risk", "malloc (__ockl_dm_alloc) and printf in a kernel share data with the runtime,\nand "
+                "can crash or hang if the two disagree on its layout"},
+       {"files", install.directory},
+       {"runtime", runtime.library}});
+}
+
+} // namespace bcresolve

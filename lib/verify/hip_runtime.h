@@ -1,0 +1,36 @@
+// Finds a HIP runtime and launches on it, through the launcher program.
+#pragma once
+
+#include "child/process.h"
+#include "search/install.h"
+
+namespace bcresolve {
+
+struct HipOptions {
+  /// Use this library and no other.
+  std::string library;
+  Seconds timeLimit = Seconds(60);
+};
+
+struct HipRuntime {
+  std::string library;
+  unsigned major = 0;
+  unsigned minor = 0;
+  /// Each GPU's target ID, in HIP's order.
+  std::vector<std::string> devices;
+  /// HIP's reason, if there are none.
+  std::string noDeviceReason;
+
+  std::string describe() const { return compose("HIP {0}.{1} ({2})", major, minor, library); }
+};
+
+/// Prefers the runtime beside `install`, which may be null. Fails with BCR_ERROR_NOT_FOUND if
+/// no library was named and none is installed.
+Expected<HipRuntime> findHipRuntime(const System &system, const Children &children,
+                                    const HipOptions &options, const Install *install);
+
+/// A warning if `install` comes from a later ROCm release than `runtime`.
+std::optional<Diagnostic> compareReleases(const System &system, const Install &install,
+                                          const HipRuntime &runtime);
+
+} // namespace bcresolve

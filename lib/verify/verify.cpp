@@ -1,0 +1,198 @@
+#include "verify/verify.h"
+
+#include "verify/compile.h"
+#include "verify/inspect.h"
+#include "verify/test_data.h"
+#include "verify/test_item.h"
+
+#include <cmath>
+
+namespace bcresolve {
+namespace {
+
+/// The test kernel takes a fraction of a second; --timeout is for the GPU.
+constexpr Seconds workerTimeLimit = std::chrono::minutes(5);
+
+std::vector<std::string> withGrid(std::vector<std::string> arguments) {
+  arguments.push_back(std::to_string(TEST_GROUP_COUNT));
+  arguments.push_back(std::to_string(TEST_GROUP_SIZE));
+  return arguments;
+}
+
+/// `fixFor` gives the next step for the child's own error.
+Expected<double> runTestKernel(const Children &children, const ChildRequest &request,
+                               const Settings &settings, WaveSums waveSums,
+                               llvm::function_ref<std::string(const Reply &)> fixFor) {
+  Expected<Reply> reply = runChild(children, request);
+  if (!reply)
+    return reply.takeError();
+  if (const std::string *problem = reply->first("error"))
+    return fail(BCR_ERROR_CHILD_PROCESS, *problem, fixFor(*reply));
+  const std::string *buffer = reply->first("buffer");
+  return judgeTestBuffer(buffer ? *buffer : "", settings, waveSums);
+}
+
+Check describeLink(const Plan &plan) {
+  const auto controls = llvm::count_if(plan.files, [](const PlannedFile &f) { return f.control; });
+  std::vector<std::string> parts;
+  for (const PlannedFile &file : plan.files)
+    if (!file.control)
+      parts.push_back(file.name);
+  parts.push_back(compose("{0} controls", controls));
+  return passed("link", compose("{0} from {1}", listInWords(parts), plan.install->directory));
+}
+
+Expected<std::string> describeInspection(StringRef object, const ParsedModule &linked,
+                                         const Settings &settings) {
+  Expected<CodeObjectFacts> facts = inspectCodeObject(object, linked.get(), settings);
+  if (!facts)
+    return facts.takeError();
+  for (const KernelFacts &kernel : facts->kernels)
+    if (!kernel.hasBody())
+      return fail(
+          BCR_ERROR_UNSUPPORTED_FUNCTION,
+          compose("the kernel {0} is empty: LLVM dropped a function that it calls", kernel.name),
+          compose("use device libraries that support {0}", facts->processor));
+  return compose("nothing undefined or dropped; ISA {0}, wave size {1} and version {2} agree",
+                 settings.isaNumber, settings.waveSize, facts->codeObjectVersion);
+}
+
+class GpuStage {
+public:
+  GpuStage(const System &system, const Children &children, const HipOptions &options,
+           const Plan &plan)
+      : system_(system), children_(children), options_(options), plan_(plan) {}
+
+  Check run(StringRef object, Warnings &warnings) const {
+    Expected<HipRuntime> runtime =
+        findHipRuntime(system_, children_, options_, plan_.install.get());
+    if (!runtime) {
+      Check check = failed("gpu", runtime.takeError());
+      if (check.finding.code == BCR_ERROR_NOT_FOUND)
+        check.status = Status::Skipped;
+      return check;
+    }
+    if (auto mismatch = compareReleases(system_, *plan_.install, *runtime))
+      warnings.push_back(std::move(*mismatch));
+    if (runtime->devices.empty())
+      return skipped("gpu",
+                     compose("{0} finds no GPU: {1}", runtime->describe(), runtime->noDeviceReason),
+                     "if this machine has an AMD GPU, `bcresolve doctor` shows why it is not seen");
+    return launchOnMatchingDevices(*runtime, object);
+  }
+
+private:
+  Check launchOnMatchingDevices(const HipRuntime &runtime, StringRef object) const {
+    const TargetId &target = plan_.settings.target;
+    std::vector<std::string> launched;
+    for (size_t index = 0; index < runtime.devices.size(); ++index) {
+      const auto device = llvm::expectedToOptional(parseTargetId(runtime.devices[index]));
+      if (!device || !target.runsOn(*device))
+        continue;
+      const std::string name = compose("device {0} ({1})", index, runtime.devices[index]);
+      if (Expected<double> outcome = launch(runtime, index, object); !outcome) {
+        Check check = failed("gpu", outcome.takeError());
+        check.finding.notes.push_back({"on", compose("{0}, with {1}", name, runtime.describe())});
+        return check;
+      }
+      launched.push_back(name);
+    }
+    if (launched.empty())
+      return skipped("gpu",
+                     compose("no GPU here runs {0}: HIP reports {1}", target.str(),
+                             listInWords(runtime.devices)),
+                     "leave out the target to verify this machine's GPUs");
+    return passed("gpu", compose("{0} wrote the right values over the sentinel, with {1}",
+                                 listInWords(launched), runtime.describe()));
+  }
+
+  Expected<double> launch(const HipRuntime &runtime, size_t device, StringRef object) const {
+    const std::string buffer = makeTestBuffer();
+    const std::string driverAdvice =
+        "look for amdgpu errors in `dmesg`, and unset HSA_OVERRIDE_GFX_VERSION if it is set";
+    const ChildRequest request{
+        "bcresolve-launcher",
+        withGrid({"launch", runtime.library, std::to_string(device), "bcresolve_test"}),
+        {object, buffer},
+        options_.timeLimit,
+        "the launch",
+        driverAdvice + ";\non a slow or busy GPU, raise --timeout"};
+    const unsigned version = plan_.settings.codeObjectVersion;
+    return runTestKernel(
+        children_, request, plan_.settings, WaveSums::Expected, [&](const Reply &reply) {
+          if (reply.first("loaded") || version == oldestCodeObjectVersion)
+            return driverAdvice;
+          return compose("this runtime may be too old for code object version {0}: pass\n"
+                         "--code-object-version {1}, or use the runtime of the libraries' own ROCm",
+                         version, oldestCodeObjectVersion);
+        });
+  }
+
+  const System &system_;
+  const Children &children_;
+  const HipOptions &options_;
+  const Plan &plan_;
+};
+
+} // namespace
+
+Check runOnHost(const Children &children, const ParsedModule &linked, const Settings &settings) {
+  const std::string bitcode = linked.bitcode();
+  const std::string buffer = makeTestBuffer();
+  const std::string fix = "report this to the libbcresolve project, with `bcresolve doctor --json`";
+  Expected<double> worstUlp = runTestKernel(children,
+                                            {"bcresolve-worker",
+                                             withGrid({"run", "bcresolve_test_lanes"}),
+                                             {bitcode, buffer},
+                                             workerTimeLimit,
+                                             "the run on the CPU",
+                                             fix},
+                                            settings, WaveSums::NotComputed,
+                                            [&](const Reply &) { return std::string(fix); });
+  if (!worstUlp)
+    return failed("host", worstUlp.takeError());
+  return passed(
+      "host",
+      compose("on the CPU, sin, pow and erf are within {0:f1} ULP of libm; ids and sizes are right",
+              std::ceil(*worstUlp * 10) / 10));
+}
+
+Expected<Verification> verify(const Engine &engine, const Children &children, StringRef target,
+                              const VerifyOptions &options, Journal &journal) {
+  Expected<ParsedModule> kernel = ParsedModule::parse(testKernelSource(), "the test kernel");
+  if (!kernel)
+    return kernel.takeError();
+  Expected<Plan> plan = engine.link(kernel->get(), target, ForeignSymbols::Warn, journal);
+  if (!plan)
+    return plan.takeError();
+  if (Error error = kernel->verify())
+    return error;
+
+  Verdict verdict;
+  std::vector<Check> &stages = verdict.checks;
+  stages.push_back(describeLink(*plan));
+  std::string object;
+  if (Error error = generateCode(children, *kernel, *plan, {3, workerTimeLimit}, journal.warnings)
+                        .moveInto(object)) {
+    stages.push_back(failed("compile", std::move(error)));
+    stages.push_back(skipped("inspect", "there is no code object"));
+  } else {
+    stages.push_back(passed("compile", compose("a code object of {0} bytes", object.size())));
+    Expected<std::string> inspection = describeInspection(object, *kernel, plan->settings);
+    stages.push_back(inspection ? passed("inspect", *inspection)
+                                : failed("inspect", inspection.takeError()));
+  }
+  const bool isSound = !verdict.any(Status::Failed);
+  stages.push_back(runOnHost(children, *kernel, plan->settings));
+  stages.push_back(
+      isSound
+          ? GpuStage(engine.system(), children, options.hip, *plan).run(object, journal.warnings)
+          : skipped("gpu", "there is no sound code object to launch"));
+
+  verdict.ranOnGpu = stages.back().status == Status::Passed;
+  verdict.ok = !verdict.any(Status::Failed) && (verdict.ranOnGpu || !options.requireGpu) &&
+               (journal.warnings.empty() || !engine.request().strict);
+  return Verification{std::move(*plan), std::move(verdict)};
+}
+
+} // namespace bcresolve

@@ -1,0 +1,28 @@
+// Links, compiles and runs the test kernel, and says what ran.
+#pragma once
+
+#include "link/engine.h"
+#include "link/module_io.h"
+#include "verify/hip_runtime.h"
+#include "verify/verdict.h"
+
+namespace bcresolve {
+
+struct VerifyOptions {
+  HipOptions hip;
+  bool requireGpu = false;
+};
+
+struct Verification {
+  Plan plan;
+  Verdict verdict;
+};
+
+/// Fails only if the kernel cannot be linked; a later failure is a stage of the verdict.
+Expected<Verification> verify(const Engine &engine, const Children &children, StringRef target,
+                              const VerifyOptions &options, Journal &journal);
+
+/// Runs the linked test kernel on the CPU and judges it by `settings`.
+Check runOnHost(const Children &children, const ParsedModule &linked, const Settings &settings);
+
+} // namespace bcresolve

@@ -1,0 +1,49 @@
+// The command line, as data.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace bcresolve::cli {
+
+enum class Program { Main, Ls };
+
+struct Arguments {
+  /// "ls", "link", "compile", "verify", "doctor" or "env".
+  std::string command;
+  std::vector<std::string> targets;
+  std::optional<std::string> module;
+  std::string output;
+  bool emitText = false;
+  unsigned optimisationLevel = 3;
+  bool listInstalls = false;
+
+  std::optional<std::string> deviceLibPath, rocmPath, sysroot, hipLibrary;
+  unsigned llvmMajor = 0, waveSize = 0, codeObjectVersion = 0;
+  double timeout = 0;
+  std::string language = "hip";
+  std::optional<bool> daz, finiteOnly, unsafeMath, correctlyRoundedSqrt;
+  bool asan = false, strict = false, requireGpu = false;
+
+  bool explain = false, json = false;
+  /// "auto", "always" or "never".
+  std::string colour = "auto";
+};
+
+/// What --help or --version asked for.
+struct Information {
+  std::string text;
+};
+
+struct UsageError {
+  std::string message;
+  std::string fix;
+};
+
+/// Fills in `arguments` as far as it can, so that even a usage error can honour --json.
+std::variant<std::monostate, Information, UsageError>
+parseArguments(Program program, int argc, const char *const *argv, Arguments &arguments);
+
+} // namespace bcresolve::cli

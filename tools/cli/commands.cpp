@@ -1,0 +1,218 @@
+#include "commands.h"
+
+#include "handle.h"
+#include "views.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <unistd.h>
+#include <utility>
+
+namespace bcresolve::cli {
+namespace {
+
+/// Unset means the library's default target.
+using Target = std::optional<std::string>;
+
+const char *orNull(const std::optional<std::string> &text) {
+  return text ? text->c_str() : nullptr;
+}
+
+class Command {
+public:
+  Command(const Arguments &arguments, Console &console)
+      : arguments_(arguments), console_(console) {}
+
+  void run() {
+    if (!createResolver() || !readModule())
+      return;
+    const std::string &name = arguments_.command;
+    if (name == "ls")
+      return arguments_.listInstalls ? listInstalls() : listFiles();
+    if (name == "verify")
+      return verify();
+    if (name == "doctor")
+      return doctor();
+    if (name == "env")
+      return printEnvironment();
+    build();
+  }
+
+private:
+  bool check(bcr_error *result) { return console_.check(result); }
+
+  bool createResolver() {
+    const Arguments &given = arguments_;
+    Options options;
+    const auto setSwitch = [&](bcr_switch which, std::optional<bool> on) {
+      return !on || check(bcr_options_set_switch(options, which, *on));
+    };
+    const bcr_language language = given.language == "opencl"   ? BCR_LANGUAGE_OPENCL
+                                  : given.language == "openmp" ? BCR_LANGUAGE_OPENMP
+                                                               : BCR_LANGUAGE_HIP;
+    return check(bcr_options_create(options.out())) &&
+           check(bcr_options_set_device_lib_path(options, orNull(given.deviceLibPath))) &&
+           check(bcr_options_set_rocm_path(options, orNull(given.rocmPath))) &&
+           check(bcr_options_set_sysroot(options, orNull(given.sysroot))) &&
+           check(bcr_options_set_hip_library(options, orNull(given.hipLibrary))) &&
+           check(bcr_options_set_llvm_major(options, given.llvmMajor)) &&
+           check(bcr_options_set_wave_size(options, given.waveSize)) &&
+           check(bcr_options_set_code_object_version(options, given.codeObjectVersion)) &&
+           check(bcr_options_set_timeout(options, given.timeout)) &&
+           check(bcr_options_set_language(options, language)) &&
+           setSwitch(BCR_SWITCH_DAZ, given.daz) &&
+           setSwitch(BCR_SWITCH_FINITE_ONLY, given.finiteOnly) &&
+           setSwitch(BCR_SWITCH_UNSAFE_MATH, given.unsafeMath) &&
+           setSwitch(BCR_SWITCH_CORRECTLY_ROUNDED_SQRT, given.correctlyRoundedSqrt) &&
+           setSwitch(BCR_SWITCH_ASAN, given.asan) && setSwitch(BCR_SWITCH_STRICT, given.strict) &&
+           setSwitch(BCR_SWITCH_REQUIRE_GPU, given.requireGpu) &&
+           check(bcr_resolver_create(options, resolver_.out()));
+  }
+
+  bool readModule() {
+    if (!arguments_.module)
+      return true;
+    if (*arguments_.module != "-")
+      return check(bcr_module_from_file(arguments_.module->c_str(), module_.out()));
+    // A little over the library's limit, so that the library refuses an endless stream.
+    constexpr size_t mostBytes = size_t{1} << 30;
+    std::string contents;
+    std::array<char, 16384> block{};
+    for (size_t size = 1; size > 0 && contents.size() <= mostBytes;) {
+      size = std::fread(block.data(), 1, block.size(), stdin);
+      contents.append(block.data(), size);
+    }
+    return check(
+        bcr_module_from_memory(contents.data(), contents.size(), "<stdin>", module_.out()));
+  }
+
+  /// The targets given, else the machine's. Where the module must be asked first, or the machine
+  /// has none, it is the default target, and the library decides or explains.
+  std::vector<Target> targets() {
+    std::vector<Target> found(arguments_.targets.begin(), arguments_.targets.end());
+    Gpus gpus;
+    if (found.empty() && !module_) {
+      if (!check(bcr_find_gpus(resolver_, gpus.out())))
+        return {};
+      console_.showWarnings(bcr_gpus_report(gpus));
+    }
+    for (size_t index = 0; index < bcr_gpus_count(gpus); ++index) {
+      const char *target = bcr_gpus_hidden_by(gpus, index) ? nullptr : bcr_gpus_target(gpus, index);
+      if (target && std::find(found.begin(), found.end(), target) == found.end())
+        found.emplace_back(target);
+    }
+    if (found.empty())
+      found.emplace_back();
+    return found;
+  }
+
+  const char *givenTarget() const {
+    return arguments_.targets.empty() ? nullptr : arguments_.targets.front().c_str();
+  }
+
+  void listFiles() {
+    std::string listing;
+    for (const Target &target : targets()) {
+      Plan plan;
+      if (!check(bcr_resolve(resolver_, orNull(target), module_, plan.out())))
+        continue;
+      console_.addResult(bcr_plan_report(plan));
+      listing += listing.empty() ? "" : "\n";
+      for (size_t index = 0; index < bcr_plan_file_count(plan); ++index)
+        listing += fmt::format("{}\n", bcr_plan_file_path(plan, index));
+    }
+    // A script must never get half a list.
+    if (!console_.hasFailed() && !arguments_.explain)
+      console_.print(listing);
+  }
+
+  void listInstalls() {
+    Installs installs;
+    if (!check(bcr_find_installs(resolver_, givenTarget(), installs.out())))
+      return;
+    console_.addResult(bcr_installs_report(installs));
+    printInstalls(console_, installs);
+    check(bcr_installs_require_chosen(installs));
+  }
+
+  void printEnvironment() {
+    const std::vector<Target> candidates = targets();
+    Installs installs;
+    if (candidates.empty() ||
+        !check(bcr_find_installs(resolver_, orNull(candidates.front()), installs.out())))
+      return;
+    console_.showWarnings(bcr_installs_report(installs));
+    const char *lines = nullptr;
+    if (!check(bcr_installs_shell_environment(installs, &lines)))
+      return;
+    console_.addResult(bcr_installs_report(installs), {{"shell", lines}});
+    console_.print(lines);
+  }
+
+  void build() {
+    const bool toStdout = arguments_.output == "-";
+    if (toStdout && !arguments_.emitText && isatty(STDOUT_FILENO))
+      return console_.failUsage({"the output is binary, and stdout is a terminal",
+                                 "name a file with -o, or redirect stdout"});
+    Output output;
+    const bcr_format format = arguments_.emitText ? BCR_FORMAT_TEXT : BCR_FORMAT_BITCODE;
+    if (!check(arguments_.command == "link"
+                   ? bcr_link(resolver_, givenTarget(), module_, format, output.out())
+                   : bcr_compile(resolver_, givenTarget(), module_, arguments_.optimisationLevel,
+                                 output.out())))
+      return;
+    if (toStdout)
+      console_.print({static_cast<const char *>(bcr_output_data(output)), bcr_output_size(output)});
+    else if (!check(bcr_output_write(output, arguments_.output.c_str())))
+      return;
+    console_.addResult(bcr_plan_report(bcr_output_plan(output)), {{"output", arguments_.output}});
+  }
+
+  void verify() {
+    const char *separator = "";
+    for (const Target &target : targets()) {
+      Verdict verdict;
+      if (!check(bcr_verify(resolver_, orNull(target), verdict.out())))
+        continue;
+      console_.print(std::exchange(separator, "\n"));
+      console_.addResult(bcr_verdict_report(verdict));
+      printVerification(console_, verdict);
+      failUnlessOk(verdict);
+    }
+  }
+
+  void doctor() {
+    Verdict verdict;
+    if (!check(bcr_doctor(resolver_, verdict.out())))
+      return;
+    console_.addResult(bcr_verdict_report(verdict));
+    printDiagnosis(console_, verdict);
+    failUnlessOk(verdict);
+  }
+
+  void failUnlessOk(const bcr_verdict *verdict) {
+    if (bcr_verdict_ok(verdict))
+      return;
+    for (size_t index = 0; index < bcr_verdict_check_count(verdict); ++index)
+      if (bcr_verdict_check_status(verdict, index) == BCR_STATUS_FAILED)
+        return console_.fail();
+    console_.fail(arguments_.requireGpu && !bcr_verdict_ran_on_gpu(verdict)
+                      ? "--require-gpu was given, and no kernel ran on a GPU"
+                      : "--strict was given, and there was a warning");
+  }
+
+  const Arguments &arguments_;
+  Console &console_;
+  Resolver resolver_;
+  Module module_;
+};
+
+} // namespace
+
+void runCommand(const Arguments &arguments, Console &console) {
+  Command(arguments, console).run();
+}
+
+} // namespace bcresolve::cli

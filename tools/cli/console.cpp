@@ -1,0 +1,123 @@
+#include "console.h"
+
+#include "handle.h"
+#include "json_document.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstring>
+#include <unistd.h>
+
+namespace bcresolve::cli {
+namespace {
+
+constexpr int failureStatus = 1;
+constexpr int usageStatus = 2;
+
+std::string paintFor(FILE *stream, const Arguments &arguments, std::string_view text,
+                     Colour colour) {
+  const auto variable = [](const char *name) {
+    const char *value = std::getenv(name);
+    return std::string_view(value ? value : "");
+  };
+  const bool suitsStream =
+      isatty(fileno(stream)) && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+  if (arguments.colour == "always" || (arguments.colour == "auto" && suitsStream))
+    return fmt::format("\033[1;{}m{}\033[0m", static_cast<int>(colour), text);
+  return std::string(text);
+}
+
+/// Not fmt::print, which throws if the stream is closed. `finish` checks stdout once.
+void write(FILE *stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+}
+
+std::string_view orEmpty(const char *text) {
+  return text ? text : "";
+}
+
+} // namespace
+
+Console::Console(const Arguments &arguments) : arguments_(arguments) {}
+
+void Console::raiseStatus(int status) {
+  status_ = std::max(status_, status);
+}
+
+void Console::showMessage(const char *kind, Colour colour, std::string_view text) const {
+  // Keeps the order when both streams go to one place.
+  std::fflush(stdout);
+  write(stderr,
+        fmt::format("bcresolve: {} {}\n", paintFor(stderr, arguments_, kind, colour), text));
+}
+
+void Console::showWarnings(const bcr_report *report) {
+  for (size_t index = 0; index < bcr_report_warning_count(report); ++index)
+    if (const char *text = bcr_report_warning(report, index); shownWarnings_.insert(text).second)
+      showMessage("warning:", Colour::Yellow, text);
+}
+
+void Console::showExplanation(const bcr_report *report) {
+  const bool stdoutIsTaken = arguments_.output == "-" || arguments_.command == "env";
+  if (arguments_.explain && !arguments_.json)
+    write(stdoutIsTaken ? stderr : stdout, orEmpty(bcr_report_explanation(report)));
+}
+
+bool Console::check(bcr_error *result) {
+  if (!result)
+    return true;
+  const Error error(result);
+  const bcr_report *report = bcr_error_report(error);
+  showWarnings(report);
+  showExplanation(report);
+  showMessage("error:", Colour::Red, bcr_error_text(error));
+  if (arguments_.json)
+    jsonErrors_.emplace_back(orEmpty(bcr_report_json(report)));
+  const bcr_error_code code = bcr_error_get_code(error);
+  raiseStatus(code == BCR_ERROR_INVALID_ARGUMENT || code == BCR_ERROR_INVALID_TARGET
+                  ? usageStatus
+                  : failureStatus);
+  return false;
+}
+
+void Console::failUsage(const UsageError &error) {
+  showMessage("error:", Colour::Red, fmt::format("{}\n  fix:      {}", error.message, error.fix));
+  jsonErrors_.push_back(usageErrorJson(error.message, error.fix));
+  raiseStatus(usageStatus);
+}
+
+void Console::fail(std::string_view message) {
+  if (!message.empty())
+    showMessage("error:", Colour::Red, message);
+  raiseStatus(failureStatus);
+}
+
+void Console::addResult(const bcr_report *report,
+                        const std::vector<std::pair<std::string, std::string>> &extraKeys) {
+  showWarnings(report);
+  showExplanation(report);
+  if (arguments_.json)
+    jsonResults_.push_back(withKeys(orEmpty(bcr_report_json(report)), extraKeys));
+}
+
+void Console::print(std::string_view text) {
+  if (!arguments_.json)
+    write(stdout, text);
+}
+
+std::string Console::paint(std::string_view text, Colour colour) const {
+  return paintFor(stdout, arguments_, text, colour);
+}
+
+int Console::finish() {
+  if (arguments_.json)
+    write(stdout, jsonDocument(arguments_.command, !hasFailed(), jsonResults_, jsonErrors_));
+  if (std::fflush(stdout) != 0 || std::ferror(stdout))
+    fail(fmt::format(
+        "cannot write to stdout: {}\n  fix:      send it somewhere that is open and has room",
+        std::strerror(errno)));
+  return status_;
+}
+
+} // namespace bcresolve::cli

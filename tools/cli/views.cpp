@@ -1,0 +1,102 @@
+#include "views.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace bcresolve::cli {
+namespace {
+
+struct Mark {
+  const char *word;
+  Colour colour;
+};
+
+/// By bcr_status.
+constexpr std::array<Mark, 4> statusMarks = {{{"skipped", Colour::Grey},
+                                              {"passed", Colour::Green},
+                                              {"FAILED", Colour::Red},
+                                              {"warning", Colour::Yellow}}};
+/// By bcr_fitness.
+constexpr std::array<Mark, 3> fitnessMarks = {
+    {{"rejected", Colour::Red}, {"usable", Colour::Grey}, {"chosen", Colour::Green}}};
+
+constexpr size_t markWidth = 10;
+
+std::string markedLine(const Console &console, Mark mark, std::string_view text) {
+  std::string line = console.paint(fmt::format("{:{}}", mark.word, markWidth), mark.colour);
+  for (char c : text)
+    line += c == '\n' ? "\n" + std::string(markWidth - 2, ' ') : std::string(1, c);
+  return line + "\n";
+}
+
+/// Returns how many checks have each status.
+std::array<size_t, statusMarks.size()> printChecks(Console &console, const bcr_verdict *verdict) {
+  std::array<size_t, statusMarks.size()> counts{};
+  for (size_t index = 0; index < bcr_verdict_check_count(verdict); ++index) {
+    const bcr_status status = bcr_verdict_check_status(verdict, index);
+    ++counts[status];
+    console.print(markedLine(console, statusMarks[status],
+                             fmt::format("{:10}{}", bcr_verdict_check_name(verdict, index),
+                                         bcr_verdict_check_text(verdict, index))));
+  }
+  return counts;
+}
+
+std::string counted(size_t count, const char *noun) {
+  return fmt::format("{} {}{}", count == 0 ? "no" : std::to_string(count), noun,
+                     count == 1 ? "" : "s");
+}
+
+/// Breaks at spaces, for text that starts in the column of a labelled line's value.
+std::string wrapped(std::string text) {
+  constexpr size_t width = 72;
+  const std::string lineBreak = "\n" + std::string(12, ' ');
+  for (size_t start = 0; text.size() - start > width;) {
+    const size_t space = text.rfind(' ', start + width);
+    if (space == std::string::npos || space < start)
+      break;
+    text.replace(space, 1, lineBreak);
+    start = space + lineBreak.size();
+  }
+  return text;
+}
+
+} // namespace
+
+void printVerification(Console &console, const bcr_verdict *verdict) {
+  const bcr_plan *plan = bcr_verdict_plan(verdict);
+  console.print(fmt::format("{}, wave size {}, code object version {}\n", bcr_plan_target(plan),
+                            bcr_plan_wave_size(plan), bcr_plan_code_object_version(plan)));
+  if (printChecks(console, verdict)[BCR_STATUS_FAILED] > 0)
+    console.print("Not verified: a stage failed.\n");
+  else if (bcr_verdict_ran_on_gpu(verdict))
+    console.print("Verified by a launch through HIP.\n");
+  else
+    console.print("Checked on the CPU only: nothing was launched on a GPU.\n");
+}
+
+void printDiagnosis(Console &console, const bcr_verdict *verdict) {
+  const auto counts = printChecks(console, verdict);
+  console.print(fmt::format("Found {} and {}.\n", counted(counts[BCR_STATUS_FAILED], "problem"),
+                            counted(counts[BCR_STATUS_WARNING], "warning")));
+}
+
+void printInstalls(Console &console, const bcr_installs *installs) {
+  for (size_t index = 0; index < bcr_installs_count(installs); ++index) {
+    std::string text = bcr_installs_directory(installs, index);
+    const auto addLine = [&](const char *label, const char *value) {
+      if (value && *value)
+        text += fmt::format("\n  {:10}{}", label, value);
+    };
+    addLine("reason:", bcr_installs_reason(installs, index));
+    addLine("found by:", bcr_installs_origin(installs, index));
+    addLine("ROCm:", bcr_installs_rocm_version(installs, index));
+    addLine("producer:", bcr_installs_producer(installs, index));
+    addLine("linker:", bcr_installs_linker(installs, index));
+    addLine("targets:", wrapped(bcr_installs_targets(installs, index)).c_str());
+    console.print(markedLine(console, fitnessMarks[bcr_installs_fitness(installs, index)], text));
+  }
+}
+
+} // namespace bcresolve::cli

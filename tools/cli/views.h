@@ -1,0 +1,12 @@
+// Results as text for people.
+#pragma once
+
+#include "console.h"
+
+namespace bcresolve::cli {
+
+void printVerification(Console &console, const bcr_verdict *verdict);
+void printDiagnosis(Console &console, const bcr_verdict *verdict);
+void printInstalls(Console &console, const bcr_installs *installs);
+
+} // namespace bcresolve::cli
