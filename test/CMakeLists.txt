@@ -1,1 +1,14 @@
+find_package(Catch2 REQUIRED CONFIG)
+include(Catch)
+
+set(BCRESOLVE_TEST_PARTS "${PROJECT_BINARY_DIR}/parts" CACHE PATH
+  "Where tools/quickstart has put the ROCm releases from conda-forge")
+
 add_subdirectory(mock-driver)
+add_subdirectory(support)
+
+add_subdirectory(capi)
+add_subdirectory(commands)
+add_subdirectory(internals)
+add_subdirectory(jit)
+add_subdirectory(shim)

@@ -1,0 +1,1 @@
+bcresolve_add_tests(command-tests listing_test.cpp)

@@ -1,0 +1,29 @@
+#define CATCH_CONFIG_RUNNER
+#include "testing.h"
+
+#include <cstdlib>
+#include <iostream>
+
+namespace {
+
+/// CTest's SKIP_RETURN_CODE.
+constexpr int skippedStatus = 77;
+bool anySkipped = false;
+
+} // namespace
+
+void bcresolve::test::skipForLackOf(const std::string &part) {
+  const char *ci = std::getenv("CI");
+  if (ci && *ci)
+    FAIL("in CI a skip is a failure, and this test needs " << part);
+  std::cout << "Skipped: this test needs " << part << '\n';
+  anySkipped = true;
+  // Ends the test without recording a failure; Catch2 has no SKIP before version 3.3.
+  throw Catch::TestFailureException();
+}
+
+int main(int argc, char **argv) {
+  if (Catch::Session().run(argc, argv) != 0)
+    return 1;
+  return anySkipped ? skippedStatus : 0;
+}

@@ -1,0 +1,53 @@
+#include "testing.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
+
+#include <sstream>
+
+namespace bcresolve::test {
+
+Words Outcome::lines() const {
+  Words result;
+  std::istringstream stream(out);
+  for (std::string line; std::getline(stream, line);)
+    if (!line.empty())
+      result.push_back(line);
+  return result;
+}
+
+Words Outcome::fileNames() const {
+  Words names = lines();
+  for (std::string &name : names)
+    name = llvm::sys::path::filename(name).str();
+  return names;
+}
+
+Outcome run(const Words &command, const Variables &variables, const std::string &stdinText,
+            const std::string &workingDirectory) {
+  const Scratch streams;
+  const Words files = {streams.write("in", stdinText), streams.path("out"), streams.path("err")};
+  // LLVM cannot set a child's working directory; env can, and keeps LD_PRELOAD away from itself.
+  Words words = {"/usr/bin/env", "-i", "-C", workingDirectory};
+  for (const auto &[name, value] : variables)
+    words.push_back(fmt::format("{}={}", name, value));
+  words = words + command;
+
+  Outcome outcome;
+  outcome.status = llvm::sys::ExecuteAndWait(
+      words.front(), std::vector<llvm::StringRef>(words.begin(), words.end()), std::nullopt,
+      {llvm::StringRef(files[0]), llvm::StringRef(files[1]), llvm::StringRef(files[2])});
+  outcome.out = readFile(files[1]);
+  outcome.err = readFile(files[2]);
+  UNSCOPED_INFO(fmt::format("{}\n{}", fmt::join(command, " "), outcome.err.substr(0, 4000)));
+  return outcome;
+}
+
+Words operator+(Words left, const Words &right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+} // namespace bcresolve::test
