@@ -16,11 +16,12 @@ auto linkKey(const Settings &s) {
                   s.unsafeMath, s.correctlyRoundedSqrt, s.asan);
 }
 
-Expected<unsigned> checkedControlValue(const llvm::Module &file, StringRef path, Control control,
-                                       const Settings &settings) {
+Expected<unsigned> checkedControlValue(const llvm::Module &file, const Install &install,
+                                       Control control, const Settings &settings) {
+  const std::string path = install.pathOf(controlStem(control, settings));
   const StringRef mainName = mainSymbol(control).name;
   const std::optional<unsigned> mainValue = integerValueOf(file.getNamedValue(mainName));
-  if (!mainValue)
+  if (!mainValue && !isRetired(control, install))
     return damagedLibrary(path, compose("it does not define {0}", mainName));
   for (const ControlSymbol &symbol : controlSymbols) {
     const auto value =
@@ -31,7 +32,7 @@ Expected<unsigned> checkedControlValue(const llvm::Module &file, StringRef path,
       return damagedLibrary(path, compose("it sets {0} to {1}, where its name says {2}",
                                           symbol.name, *value, expected));
   }
-  return *mainValue;
+  return mainValue.value_or(0);
 }
 
 } // namespace
@@ -61,7 +62,7 @@ Expected<unsigned> LibraryCache::readControl(const Install &install, Control con
   }
   if (!module)
     return damagedLibrary(path, llvm::toString(module.takeError()));
-  Expected<unsigned> value = checkedControlValue(**module, path, control, settings);
+  Expected<unsigned> value = checkedControlValue(**module, install, control, settings);
   if (value)
     checkedFiles_[path] = *value;
   return value;

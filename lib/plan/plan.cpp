@@ -20,9 +20,7 @@ Reach defaultReach(const Settings &settings, const Install &install) {
     reach.libraries[Library::Ockl] = "work-item, wave and other kernel functions";
 
   for (Control control : allControls) {
-    const bool isRetired = control == Control::Daz || control == Control::CorrectlyRoundedSqrt;
-    if (isRetired && !install.has(controlStem(control, settings)) &&
-        !install.ocml.mentions(mainSymbol(control).name))
+    if (isRetired(control, install) && !install.has(controlStem(control, settings)))
       continue;
     if (control != Control::Abi || install.knowsAbiVersions)
       reach.controls[control] = "";
@@ -131,6 +129,11 @@ const char *libraryStem(Library library) {
   static constexpr std::array<const char *, allLibraries.size()> stems = {"asanrtl", "opencl",
                                                                           "hip", "ocml", "ockl"};
   return stems[static_cast<size_t>(library)];
+}
+
+bool isRetired(Control control, const Install &install) {
+  return (control == Control::Daz || control == Control::CorrectlyRoundedSqrt) &&
+         !install.ocml.mentions(mainSymbol(control).name);
 }
 
 unsigned defaultCodeObjectVersion(const Install *install) {

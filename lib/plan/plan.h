@@ -37,6 +37,10 @@ struct Plan {
   std::vector<PlannedFile> files = {};
 };
 
+/// Whether the libraries of `install` have stopped reading `control`. Its files may then be gone,
+/// or, as for daz in ROCm 6.4, define nothing.
+bool isRetired(Control control, const Install &install);
+
 /// A version that the runtime of the same ROCm release loads. `install` may be null.
 unsigned defaultCodeObjectVersion(const Install *install);
 
