@@ -10,6 +10,7 @@ add_library(bcresolve_services STATIC
   child/process.cpp
   child/reply.cpp
   link/module_io.cpp
+  plan/complete_folder.cpp
   plan/control_bitcode.cpp
   plan/generated_files.cpp
   plan/shell_environment.cpp
@@ -60,3 +61,5 @@ set_target_properties(bcresolve PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${BCRESOLVE_LIBDIR}"
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/capi/exports.map")
 add_dependencies(bcresolve bcresolve-worker bcresolve-launcher)
+
+add_subdirectory(shim)

@@ -244,6 +244,11 @@ BCR_API bcr_error *bcr_installs_require_chosen(const bcr_installs *installs);
 /* Sets `*lines` to POSIX shell lines that make clang, hipcc, XLA and MLIR use the chosen install.
  * They belong to `installs`. */
 BCR_API bcr_error *bcr_installs_shell_environment(const bcr_installs *installs, const char **lines);
+/* Sets `*folder` to a private per-user folder for a program that expects another release's files.
+ * It holds links to the chosen install's files as NAME.bc and as NAME.amdgcn.bc, and generated
+ * switch, wave and retired files; ISA and ABI files are generated only for a bundle that has none.
+ * It may be deleted at any time, and each call restores it. The path belongs to `installs`. */
+BCR_API bcr_error *bcr_installs_complete_folder(const bcr_installs *installs, const char **folder);
 
 /* The machine's GPUs, from the kernel driver's topology: the visible ones in HIP's order, then the
  * hidden ones. Needs neither HIP nor access to /dev/kfd. Finding none is not an error. */

@@ -1,4 +1,5 @@
 #include "capi/handles.h"
+#include "plan/complete_folder.h"
 #include "plan/shell_environment.h"
 #include "search/advice.h"
 #include "search/install_details.h"
@@ -48,6 +49,9 @@ struct bcr_installs {
   const bcr_report report;
   std::vector<InstallRow> rows;
   LazyText shellLines;
+  /// Every path handed out: a later call may have had to fall back to another place.
+  mutable std::set<std::string> completeFolders;
+  mutable std::mutex completeFoldersMutex;
 };
 
 namespace {
@@ -149,5 +153,18 @@ bcr_error *bcr_installs_shell_environment(const bcr_installs *installs, const ch
     if (!text)
       return text.takeError();
     return installs->shellLines.get([&] { return std::move(*text); });
+  });
+}
+
+bcr_error *bcr_installs_complete_folder(const bcr_installs *installs, const char **folder) {
+  return produce(folder, [&](Journal &journal) -> Expected<const char *> {
+    if (Error error = requireChosen(installs, journal))
+      return error;
+    Expected<std::string> path =
+        completeFolder(installs->system, *chosenStep(installs->report.journal.trace)->install);
+    if (!path)
+      return path.takeError();
+    const std::lock_guard lock(installs->completeFoldersMutex);
+    return installs->completeFolders.insert(std::move(*path)).first->c_str();
   });
 }

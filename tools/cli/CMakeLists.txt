@@ -1,6 +1,8 @@
 add_library(bcresolve_cli OBJECT
-  arguments.cpp commands.cpp console.cpp json_document.cpp program.cpp views.cpp)
+  arguments.cpp commands.cpp console.cpp json_document.cpp program.cpp run.cpp views.cpp)
 bcresolve_enable_warnings(bcresolve_cli)
+target_compile_definitions(bcresolve_cli PRIVATE
+  BCRESOLVE_BIN_TO_SHIM="${BCRESOLVE_BIN_TO_LIB}/$<TARGET_FILE_NAME:bcresolve-shim>")
 target_link_libraries(bcresolve_cli
   PUBLIC bcresolve::bcresolve
   PRIVATE CLI11::CLI11 fmt::fmt-header-only bcresolve_llvm_headers LLVMSupport)
@@ -19,3 +21,4 @@ endfunction()
 
 add_command_program(bcresolve bcresolve.cpp)
 add_command_program(bcresolve-ls bcresolve_ls.cpp)
+add_dependencies(bcresolve-program bcresolve-shim)

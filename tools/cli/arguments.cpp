@@ -15,6 +15,7 @@ Examples:
   bcresolve ls gfx90a                               the files to link, in order
   bcresolve compile kernel.ll -t gfx90a -o k.hsaco  a code object that HIP can load
   bcresolve verify gfx90a                           link, compile and run a test kernel
+  bcresolve run -- python train.py                  let a program find its bitcode
 )";
 
 constexpr const char *lsOverview =
@@ -167,6 +168,28 @@ void describeCommands(CLI::App &app, Arguments &arguments) {
 
   for (CLI::App *command : app.get_subcommands([](CLI::App *) { return true; }))
     addSharedOptions(*command, arguments);
+
+  CLI::App &run = *app.add_subcommand("run", "Run a program that cannot find its bitcode");
+  run.add_option("PROGRAM", "The program and its arguments, after --")->type_name("");
+  addSearchOptions(run, arguments);
+}
+
+/// Takes the program off the end of `run`'s words, which CLI11 would go on reading as options and
+/// lists, and returns how many words are left.
+int takeProgramToRun(int argc, const char *const *argv, Arguments &arguments) {
+  if (argc < 2 || std::string_view(argv[1]) != "run")
+    return argc;
+  for (int index = 2; index < argc; ++index) {
+    const std::string_view word = argv[index];
+    if (word == "--" || word.substr(0, 1) != "-") {
+      arguments.programToRun.assign(argv + index + (word == "--" ? 1 : 0), argv + argc);
+      return index;
+    }
+    // Every option of `run` takes a value.
+    if (word.find('=') == std::string_view::npos)
+      ++index;
+  }
+  return argc;
 }
 
 /// Build systems pass several targets as one word, with commas or semicolons between them.
@@ -194,6 +217,8 @@ std::optional<std::string> findMisuse(const Arguments &arguments) {
     return "--json and -o - would both write to stdout";
   if ((arguments.command == "link" || arguments.command == "compile") && arguments.output.empty())
     return "the output's name is empty";
+  if (arguments.command == "run" && arguments.programToRun.empty())
+    return "no program was given to run";
   return std::nullopt;
 }
 
@@ -213,6 +238,7 @@ parseArguments(Program program, int argc, const char *const *argv, Arguments &ar
   } else {
     app.require_subcommand(0, 1);
     describeCommands(app, arguments);
+    argc = takeProgramToRun(argc, argv, arguments);
   }
 
   std::optional<std::string> misuse;
@@ -230,9 +256,9 @@ parseArguments(Program program, int argc, const char *const *argv, Arguments &ar
   arguments.command = isLs ? "ls" : chosen.empty() ? "" : chosen.front()->get_name();
   arguments.targets = splitLists(arguments.targets);
   if (arguments.command.empty())
-    return UsageError{argc > 1 ? fmt::format("'{}' is not a command", argv[1])
-                               : "no command was given",
-                      "start with ls, link, compile, verify, doctor or env; --help has examples"};
+    return UsageError{
+        argc > 1 ? fmt::format("'{}' is not a command", argv[1]) : "no command was given",
+        "start with ls, link, compile, verify, doctor, env or run; --help has examples"};
   if (!misuse)
     misuse = findMisuse(arguments);
   if (!misuse)

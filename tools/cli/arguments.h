@@ -11,7 +11,7 @@ namespace bcresolve::cli {
 enum class Program { Main, Ls };
 
 struct Arguments {
-  /// "ls", "link", "compile", "verify", "doctor" or "env".
+  /// "ls", "link", "compile", "verify", "doctor", "env" or "run".
   std::string command;
   std::vector<std::string> targets;
   std::optional<std::string> module;
@@ -19,6 +19,8 @@ struct Arguments {
   bool emitText = false;
   unsigned optimisationLevel = 3;
   bool listInstalls = false;
+  /// With its arguments.
+  std::vector<std::string> programToRun;
 
   std::optional<std::string> deviceLibPath, rocmPath, sysroot, hipLibrary;
   unsigned llvmMajor = 0, waveSize = 0, codeObjectVersion = 0;

@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "handle.h"
+#include "run.h"
 #include "views.h"
 
 #include <fmt/core.h>
@@ -37,6 +38,8 @@ public:
       return doctor();
     if (name == "env")
       return printEnvironment();
+    if (name == "run")
+      return runUnderShim();
     build();
   }
 
@@ -149,6 +152,19 @@ private:
       return;
     console_.addResult(bcr_installs_report(installs), {{"shell", lines}});
     console_.print(lines);
+  }
+
+  void runUnderShim() {
+    Installs installs;
+    if ((arguments_.deviceLibPath || arguments_.rocmPath) &&
+        !(check(bcr_find_installs(resolver_, nullptr, installs.out())) &&
+          check(bcr_installs_require_chosen(installs))))
+      return;
+    const char *folder = nullptr;
+    for (size_t index = 0; index < bcr_installs_count(installs); ++index)
+      if (bcr_installs_fitness(installs, index) == BCR_FITNESS_CHOSEN)
+        folder = bcr_installs_directory(installs, index);
+    cli::runUnderShim(arguments_, folder, console_);
   }
 
   void build() {

@@ -21,6 +21,7 @@ public:
   void failUsage(const UsageError &error);
   /// A failure that has been described in the results, or in `message` if that is not empty.
   void fail(std::string_view message = {});
+  void raiseStatus(int status);
   bool hasFailed() const { return status_ != 0; }
 
   /// Prints the warnings and, if asked to, the explanation, and adds the result to the JSON.
@@ -40,7 +41,6 @@ public:
 private:
   void showMessage(const char *kind, Colour colour, std::string_view text) const;
   void showExplanation(const bcr_report *report);
-  void raiseStatus(int status);
 
   const Arguments &arguments_;
   int status_ = 0;

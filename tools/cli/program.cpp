@@ -13,8 +13,7 @@ namespace {
 void reportCrash(int) {
   constexpr std::string_view message =
       "bcresolve: error: crashed, most likely on damaged bitcode, which LLVM's reader does not "
-      "always "
-      "survive\n"
+      "always survive\n"
       "  fix:      make the module again, and reinstall the device libraries; if both are sound,\n"
       "            report this to the libbcresolve project\n";
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
@@ -47,11 +46,14 @@ void reserveStandardDescriptors() {
 } // namespace
 
 int runProgram(Program program, int argc, const char *const *argv) noexcept {
-  handleSignals();
-  reserveStandardDescriptors();
   try {
     Arguments arguments;
     const auto outcome = parseArguments(program, argc, argv, arguments);
+    // The program that `run` starts must inherit signals and descriptors as they were given.
+    if (arguments.programToRun.empty()) {
+      handleSignals();
+      reserveStandardDescriptors();
+    }
     Console console(arguments);
     if (const auto *information = std::get_if<Information>(&outcome)) {
       arguments.json = false;

@@ -1,0 +1,39 @@
+#include "shim/log.h"
+
+#include "support/write_all.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_line(const char *kind, const char *message) {
+  char *line = NULL;
+  const int size = asprintf(&line, "bcresolve: %s: %s\n", kind, message);
+  if (size < 0)
+    return;
+  write_all(STDERR_FILENO, line, (size_t)size);
+  free(line);
+}
+
+void log_debug(const char *format, ...) {
+  const char *setting = secure_getenv("BCRESOLVE_DEBUG");
+  if (!setting || *setting == '\0' || strcmp(setting, "0") == 0)
+    return;
+  va_list values;
+  va_start(values, format);
+  char *message = NULL;
+  const int size = vasprintf(&message, format, values);
+  va_end(values);
+  if (size < 0)
+    return;
+  print_line("debug", message);
+  free(message);
+}
+
+void log_error_once(const char *message) {
+  static atomic_flag printed = ATOMIC_FLAG_INIT;
+  if (!atomic_flag_test_and_set(&printed))
+    print_line("error", message);
+}
