@@ -5,19 +5,43 @@ project(bcresolve VERSION 0.1.0 LANGUAGES C CXX
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(BCRESOLVE_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
+include(cmake/FindHostLlvm.cmake)
+
+set(build_all_by_default OFF)
+if(PROJECT_IS_TOP_LEVEL AND LLVM_VERSION_MAJOR EQUAL 22)
+  set(build_all_by_default ON)
+elseif(PROJECT_IS_TOP_LEVEL)
+  message(WARNING "With LLVM ${LLVM_VERSION_MAJOR} only bcresolve::llvm is built. "
+                  "The shared library and the commands need LLVM 22.")
+endif()
+option(BCRESOLVE_BUILD_TOOLS
+  "Build libbcresolve.so, the shim and the commands, and not only bcresolve::llvm"
+  ${build_all_by_default})
+option(BCRESOLVE_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+
 include(cmake/BuildSettings.cmake)
-include(cmake/Dependencies.cmake)
 include(cmake/LlvmLibrary.cmake)
+bcresolve_add_llvm_library("${PROJECT_SOURCE_DIR}/lib" "${PROJECT_SOURCE_DIR}/include")
+bcresolve_enable_warnings(bcresolve_llvm)
 
-add_subdirectory(lib)
-add_subdirectory(tools)
-include(cmake/Install.cmake)
+if(BCRESOLVE_BUILD_TOOLS)
+  include(cmake/Dependencies.cmake)
+  add_subdirectory(lib)
+  add_subdirectory(tools)
+else()
+  set_target_properties(bcresolve_llvm PROPERTIES EXCLUDE_FROM_ALL OFF)
+endif()
 
-if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
-  enable_testing()
-  add_subdirectory(test)
+if(PROJECT_IS_TOP_LEVEL OR BCRESOLVE_BUILD_TOOLS)
+  include(cmake/Install.cmake)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(BUILD_TESTING AND BCRESOLVE_BUILD_TOOLS)
+    enable_testing()
+    add_subdirectory(test)
+  endif()
 endif()

@@ -1,5 +1,7 @@
-# LLVM's package accepts only an exact major.minor, and from 18 on every release is MAJOR.1.
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22 /usr/lib64/llvm22)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "BCRESOLVE_BUILD_TOOLS needs LLVM 22, and this is ${LLVM_VERSION_MAJOR}. "
+                      "Set LLVM_DIR to LLVM 22's lib/cmake/llvm in a new build folder.")
+endif()
 find_package(LLD REQUIRED CONFIG HINTS "${LLVM_LIBRARY_DIR}/cmake/lld" NO_DEFAULT_PATH)
 find_package(fmt REQUIRED CONFIG)
 find_package(CLI11 REQUIRED CONFIG)

@@ -7,6 +7,7 @@ set(BCRESOLVE_TEST_PARTS "${PROJECT_BINARY_DIR}/parts" CACHE PATH
 add_subdirectory(mock-driver)
 add_subdirectory(support)
 
+add_subdirectory(benchmark)
 add_subdirectory(capi)
 add_subdirectory(commands)
 add_subdirectory(internals)

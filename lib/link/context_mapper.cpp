@@ -87,18 +87,25 @@ Type *ContextMapper::buildType(Type *type) {
     return Type::getPrimitiveType(context_, type->getTypeID());
   if (structure->isLiteral())
     return llvm::StructType::get(context_, parts, parameter);
-  // Reusing a struct keeps a long-lived context from growing by a copy at every link.
-  llvm::StructType *namesake = structure->hasName()
-                                   ? llvm::StructType::getTypeByName(context_, structure->getName())
-                                   : nullptr;
-  if (namesake && sameShape(structure, namesake))
-    return namesake;
-  if (!structure->hasName())
-    return llvm::StructType::get(context_, parts, parameter);
-  llvm::StructType *created = llvm::StructType::create(context_, structure->getName());
-  if (!structure->isOpaque())
-    created->setBody(parts, parameter);
-  return created;
+  return identifiedStruct(*structure, parts);
+}
+
+llvm::StructType *ContextMapper::identifiedStruct(const llvm::StructType &source,
+                                                  llvm::ArrayRef<Type *> elements) {
+  // Each library has its own copy of a struct that they share, and a call between them needs one.
+  for (llvm::StructType *known : structs_)
+    if (known->elements() == elements && known->isPacked() == source.isPacked() &&
+        known->isOpaque() == source.isOpaque())
+      return known;
+  llvm::StructType *result =
+      source.hasName() ? llvm::StructType::getTypeByName(context_, source.getName()) : nullptr;
+  if (!result || result->elements() != elements || !sameShape(&source, result)) {
+    result = llvm::StructType::create(context_, source.getName());
+    if (!source.isOpaque())
+      result->setBody(elements, source.isPacked());
+  }
+  structs_.push_back(result);
+  return result;
 }
 
 llvm::Constant *ContextMapper::map(const llvm::Constant *constant) {

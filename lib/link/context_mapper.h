@@ -13,6 +13,7 @@ class Constant;
 class GlobalValue;
 class MDNode;
 class Metadata;
+class StructType;
 class Value;
 } // namespace llvm
 
@@ -45,6 +46,8 @@ public:
 
 private:
   llvm::Type *buildType(llvm::Type *type);
+  llvm::StructType *identifiedStruct(const llvm::StructType &source,
+                                     llvm::ArrayRef<llvm::Type *> elements);
   llvm::Constant *buildConstant(const llvm::Constant *constant);
   llvm::Attribute buildAttribute(llvm::Attribute attribute);
   llvm::AttributeSet map(llvm::AttributeSet attributes);
@@ -53,6 +56,7 @@ private:
   llvm::LLVMContext &context_;
   GlobalMapper mapGlobal_;
   llvm::SmallDenseMap<llvm::Type *, llvm::Type *, 64> types_;
+  llvm::SmallVector<llvm::StructType *, 8> structs_;
   llvm::SmallDenseMap<const llvm::Constant *, llvm::Constant *, 256> constants_;
   llvm::SmallDenseMap<llvm::AttributeList, llvm::AttributeList, 32> attributeLists_;
   llvm::SmallDenseMap<llvm::AttributeSet, llvm::AttributeSet, 32> attributeSets_;

@@ -62,6 +62,17 @@ Error checkReaders(const Request &request, const Install &install, bool readsHer
                          install);
 }
 
+Error checkCodeGenerator(CodeGenerator generator, const Request &request, Settings settings) {
+  if (generator == CodeGenerator::Any)
+    return request.llvmMajor ? checkLlvmKnows(*request.llvmMajor, settings) : Error::success();
+  Processor &processor = settings.target.processor;
+  if (llvmKnowsProcessor(processor.name))
+    processor.firstLlvm = processor.lastLlvm = 0;
+  else if (processor.lastLlvm == 0 || processor.firstLlvm > LLVM_VERSION_MAJOR)
+    processor.firstLlvm = std::max<unsigned>(processor.firstLlvm, LLVM_VERSION_MAJOR + 1);
+  return checkLlvmKnows(LLVM_VERSION_MAJOR, settings);
+}
+
 void warnOfOldLayout(const Request &request, const Install &install, Warnings &warnings) {
   const StringRef layout = install.ocml.dataLayout;
   if (request.llvmMajor.value_or(0) >= 22 && endsWith(layout, "-ni:7") && !layout.contains("-G1"))
@@ -85,9 +96,10 @@ std::optional<std::vector<std::string>> onlyForeignSymbols(const llvm::Module &m
 
 } // namespace
 
-Engine::Engine(System system, SearchOptions searchOptions, const Request &request)
+Engine::Engine(System system, SearchOptions searchOptions, const Request &request,
+               CodeGenerator codeGenerator)
     : system_(std::move(system)), searchOptions_(std::move(searchOptions)), request_(request),
-      logsDecisions_(wantsDebugLog(system_)) {}
+      codeGenerator_(codeGenerator), logsDecisions_(wantsDebugLog(system_)) {}
 
 std::shared_ptr<LibraryCache> Engine::cache(const LibraryCache *stale) const {
   const std::lock_guard lock(mutex_);
@@ -202,9 +214,8 @@ Expected<Engine::Decision> Engine::decide(StringRef target, Job &job, Journal &j
   if (Error error =
           settle(request_, std::move(*id), facts, journal.warnings).moveInto(job.settings))
     return error;
-  if (request_.llvmMajor)
-    if (Error error = checkLlvmKnows(*request_.llvmMajor, job.settings))
-      return error;
+  if (Error error = checkCodeGenerator(codeGenerator_, request_, job.settings))
+    return error;
 
   Decision decision;
   if (Error error = chooseInstall(job, journal).moveInto(decision)) {

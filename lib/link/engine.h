@@ -17,10 +17,15 @@ class LibraryCache;
 /// What to do about an undefined symbol that no device library could be meant to define.
 enum class ForeignSymbols { Warn, Allow };
 
+/// Who will compile the linked module. A JIT's own LLVM is asked what it knows, not judged by its
+/// version: AMD's builds know processors that upstream's of the same number do not.
+enum class CodeGenerator { Any, ThisLlvm };
+
 /// Safe to share between threads.
 class Engine {
 public:
-  Engine(System system, SearchOptions searchOptions, const Request &request);
+  Engine(System system, SearchOptions searchOptions, const Request &request,
+         CodeGenerator codeGenerator = CodeGenerator::Any);
 
   const System &system() const { return system_; }
   const Request &request() const { return request_; }
@@ -56,6 +61,7 @@ private:
   const System system_;
   const SearchOptions searchOptions_;
   const Request request_;
+  const CodeGenerator codeGenerator_;
   const bool logsDecisions_;
 
   mutable std::mutex mutex_;

@@ -97,8 +97,12 @@ private:
     copy->setUnnamedAddr(source.getUnnamedAddr());
     if (source.hasSection())
       copy->setSection(source.getSection());
-    if (GlobalValue *declaration = declarationOf(symbol, module_))
+    if (GlobalValue *declaration = declarationOf(symbol, module_)) {
+      // The module may compare the address, even if the library does not.
+      copy->setUnnamedAddr(
+          GlobalValue::getMinUnnamedAddr(source.getUnnamedAddr(), declaration->getUnnamedAddr()));
       replace(*declaration, *copy);
+    }
     copy->setName(symbol.name);
     // As in clang: the calls that instrumentation adds later must still find the runtime.
     if (symbol.library == Library::Asan && symbol.isExported) {

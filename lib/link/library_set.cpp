@@ -192,9 +192,9 @@ Error LibrarySet::prepare(Symbol &symbol) {
   const std::optional<std::string> missingFeature = attributes_.missingFeature(*function);
   if (function->getSubprogram())
     llvm::stripDebugInfo(*function);
-  // The denormal mode must be in place before any arithmetic is folded.
-  attributes_.applyToLibraryFunction(*function);
+  // In this order only the controls are folded, and not the library's tests of the denormal mode.
   foldControls(*function, settings_);
+  attributes_.applyToLibraryFunction(*function);
   llvm::append_range(symbol.blockOrder,
                      llvm::ReversePostOrderTraversal<llvm::Function *>(function));
   if (Error error = collectReferences(symbol, symbol.uses))

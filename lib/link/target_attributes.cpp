@@ -99,7 +99,7 @@ void TargetAttributes::applyToLibraryFunction(llvm::Function &function) const {
   attributes.removeAttribute(denormalKey).removeAttribute(denormalF32Key);
   if (general != keepMode)
     attributes.addAttribute(denormalKey, general);
-  if (f32 != general)
+  if (f32 != keepMode || general != keepMode)
     attributes.addAttribute(denormalF32Key, f32);
 
   llvm::LLVMContext &context = function.getContext();

@@ -1,0 +1,109 @@
+// Links ROCm's device libraries into an llvm::Module. For a compiler that has its own LLVM, 15 to
+// 22: the CMake target bcresolve::llvm is compiled against that LLVM, and needs no RTTI and no
+// exceptions.
+//
+// Nothing here prints (unless BCRESOLVE_DEBUG is set), exits, or touches the diagnostic handler or
+// LLVM's global options. Any number of threads may link at once, each in an LLVMContext of its own.
+#ifndef BCRESOLVE_LLVM_H
+#define BCRESOLVE_LLVM_H
+
+#include <bcresolve/error_code.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBufferRef.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace bcresolve {
+
+/// Finds the device libraries and links what `module` uses of them, as clang's
+/// -mlink-builtin-bitcode would. `target` is a target ID such as "gfx90a:xnack-"; an empty one
+/// means the module's own target-cpu, else the machine's GPU. On failure `module` is unchanged.
+///
+/// Where the module names no processor, wave size or code object version, the choice is recorded in
+/// it. The libraries stay cached for the life of the process. To set options, or to see warnings
+/// and what was chosen, use a DeviceLibraryLinker.
+llvm::Error linkDeviceLibraries(llvm::Module &module, llvm::StringRef target);
+
+/// An unset option falls to what the module says, then to clang's default. One that contradicts the
+/// module is an error. Later releases may add members, so set them by name.
+struct LinkOptions {
+  enum class Language { Hip, OpenCl, OpenMp };
+  Language language = Language::Hip;
+
+  /// 32 or 64.
+  std::optional<unsigned> waveSize;
+  /// 4, 5 or 6. By default, one that the chosen ROCm's runtime loads.
+  std::optional<unsigned> codeObjectVersion;
+  /// Flush f32 denormals to zero.
+  std::optional<bool> daz;
+  std::optional<bool> finiteOnly;
+  std::optional<bool> unsafeMath;
+  std::optional<bool> correctlyRoundedSqrt;
+  /// Link AddressSanitizer's runtime.
+  bool asan = false;
+  /// Fail on any warning.
+  bool strict = false;
+
+  /// Search this bitcode folder, or this root, and no other place.
+  std::string deviceLibPath;
+  std::string rocmPath;
+  /// A prefix for every built-in place, such as /opt. Default: BCRESOLVE_SYSROOT.
+  std::string sysroot;
+  /// NAME=VALUE strings in place of the process's environment.
+  std::optional<std::vector<std::string>> environment;
+
+  /// Use these, and search nowhere. Each buffer's identifier is its file's name, such as "ocml.bc".
+  /// The bytes are copied. If no ISA file is among them, all the controls are generated.
+  std::vector<llvm::MemoryBufferRef> libraries;
+};
+
+/// What a link chose. The code generator and the launch must agree with it.
+struct LinkResult {
+  /// The canonical target ID.
+  std::string target;
+  /// For Target::createTargetMachine.
+  std::string processor;
+  std::string features;
+  unsigned waveSize = 0;
+  unsigned codeObjectVersion = 0;
+
+  /// The install's bitcode folder; empty for libraries in memory, and if there is no ROCm.
+  std::string directory;
+  /// The names of the files used, in link order.
+  std::vector<std::string> files;
+  /// Each has the cause and the next step. A symbol that stays undefined, because it is no device
+  /// library's, is one.
+  std::vector<std::string> warnings;
+};
+
+/// Options, and a cache of the libraries that have been read with them. Keep one for many links.
+/// Copies share the cache. The environment is read at construction; a library that changes on disk
+/// is read afresh.
+class DeviceLibraryLinker {
+public:
+  explicit DeviceLibraryLinker(const LinkOptions &options = {});
+  DeviceLibraryLinker(const DeviceLibraryLinker &) = default;
+  DeviceLibraryLinker &operator=(const DeviceLibraryLinker &) = default;
+
+  /// As linkDeviceLibraries. An invalid option is reported here.
+  llvm::Expected<LinkResult> link(llvm::Module &module, llvm::StringRef target) const;
+
+private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+/// The kind of an error from this library. The error must still be handled.
+bcr_error_code errorCode(llvm::Error &error);
+
+} // namespace bcresolve
+
+#endif

@@ -1,0 +1,20 @@
+add_executable(link-benchmark
+  back_end.cpp kernels.cpp link_benchmark.cpp measure.cpp plain_link.cpp recipes.cpp
+  "${PROJECT_SOURCE_DIR}/tools/worker/optimise.cpp")
+target_include_directories(link-benchmark PRIVATE "${PROJECT_SOURCE_DIR}/tools")
+target_link_libraries(link-benchmark PRIVATE bcresolve::llvm fmt::fmt)
+
+add_executable(tool-benchmark measure.cpp tool_benchmark.cpp)
+target_link_libraries(tool-benchmark PRIVATE bcresolve::bcresolve fmt::fmt)
+find_path(COMGR_INCLUDE_DIR amd_comgr.h PATH_SUFFIXES amd_comgr)
+find_library(COMGR_LIBRARY amd_comgr)
+if(COMGR_INCLUDE_DIR AND COMGR_LIBRARY)
+  target_sources(tool-benchmark PRIVATE comgr_link.cpp)
+  target_compile_definitions(tool-benchmark PRIVATE HAVE_COMGR)
+  target_include_directories(tool-benchmark SYSTEM PRIVATE "${COMGR_INCLUDE_DIR}")
+  target_link_libraries(tool-benchmark PRIVATE "${COMGR_LIBRARY}")
+endif()
+
+foreach(program link-benchmark tool-benchmark)
+  bcresolve_enable_warnings(${program})
+endforeach()

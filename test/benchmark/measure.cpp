@@ -1,0 +1,80 @@
+#include "measure.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+#include <stdexcept>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace bcresolve::benchmark {
+namespace {
+
+double milliseconds(clockid_t clock) {
+  timespec now = {};
+  clock_gettime(clock, &now);
+  return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
+}
+
+Figures inNewProcess(const Measurement &measurement) {
+  int ends[2];
+  std::fflush(stdout);
+  const pid_t child = pipe(ends) == 0 ? fork() : -1;
+  if (child < 0)
+    throw std::runtime_error("cannot start a process");
+  if (child == 0) {
+    const Figures figures = measurement();
+    _exit(write(ends[1], figures.data(), figures.size() * sizeof(double)) > 0 ? 0 : 1);
+  }
+  close(ends[1]);
+  Figures figures;
+  for (double figure = 0; read(ends[0], &figure, sizeof figure) == sizeof figure;)
+    figures.push_back(figure);
+  close(ends[0]);
+  if (int status = 0; waitpid(child, &status, 0) != child || status != 0)
+    throw std::runtime_error("a measurement failed");
+  return figures;
+}
+
+} // namespace
+
+double cpuTime() {
+  return milliseconds(CLOCK_THREAD_CPUTIME_ID);
+}
+
+double wallTime() {
+  return milliseconds(CLOCK_MONOTONIC);
+}
+
+double peakMemory() {
+  rusage usage = {};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
+}
+
+std::vector<Figures> takeTurns(const std::vector<Measurement> &measurements, unsigned rounds) {
+  std::vector<std::vector<Figures>> samples(measurements.size());
+  for (unsigned round = 0; round < rounds; ++round)
+    for (size_t index = 0; index < measurements.size(); ++index)
+      samples[index].push_back(inNewProcess(measurements[index]));
+
+  std::vector<Figures> medians;
+  for (std::vector<Figures> &runs : samples) {
+    Figures &median = medians.emplace_back();
+    for (size_t figure = 0; figure < runs.front().size(); ++figure) {
+      std::sort(runs.begin(), runs.end(), [&](const Figures &left, const Figures &right) {
+        return left[figure] < right[figure];
+      });
+      median.push_back(runs[runs.size() / 2][figure]);
+    }
+  }
+  return medians;
+}
+
+std::string rounded(double value) {
+  return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3);
+}
+
+} // namespace bcresolve::benchmark
