@@ -222,15 +222,15 @@ static int spawn(__typeof__(&posix_spawn) real, const char *name, pid_t *child, 
                  char *const arguments[], char *const variables[]) {
   if (!real)
     return ENOSYS;
+  const int entry_errno = errno;
   const int error = real(child, path, actions, attributes, arguments, variables);
   if (error != ENOENT || !may_be_rocm_path(path))
     return error;
-  const int first_errno = errno;
   char *substitute = find_substitute(name, AT_FDCWD, path);
   const bool started =
       substitute && real(child, substitute, actions, attributes, arguments, variables) == 0;
   free(substitute);
-  errno = first_errno;
+  errno = started ? entry_errno : ENOENT;
   return started ? 0 : error;
 }
 
