@@ -1,0 +1,1 @@
+const char mock_llvm_version[] = "\0" VERSION_TEXT;
