@@ -122,14 +122,13 @@ private:
   }
 
   std::optional<std::string> closestExport(StringRef name) {
-    std::vector<StringRef> candidates;
-    for (const ControlSymbol &control : controlSymbols)
-      candidates.push_back(control.name);
     std::vector<std::string> exports;
     for (Library library : {Library::Ocml, Library::Ockl})
       if (auto names = llvm::expectedToOptional(libraries_.exportsOf(library)))
         llvm::append_range(exports, *names);
-    llvm::append_range(candidates, exports);
+    std::vector<StringRef> candidates(exports.begin(), exports.end());
+    for (const ControlSymbol &control : controlSymbols)
+      candidates.push_back(control.name);
     return closestSpelling(name, candidates);
   }
 

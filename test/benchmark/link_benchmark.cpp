@@ -60,6 +60,27 @@ Times linkKernel(const Link &link, const KernelShape &shape, Checking checking,
   return times;
 }
 
+/// `results` has a row for each recipe.
+void printTable(const char *title, const std::vector<const char *> &columns,
+                const std::vector<Figures> &results) {
+  fmt::print("\n### {}\n\n| Recipe |", title);
+  std::string rule = "|---|";
+  for (const char *column : columns) {
+    fmt::print(" {} |", column);
+    rule += "--:|";
+  }
+  fmt::print("\n{}\n", rule);
+  for (size_t row = 0; row < results.size(); ++row) {
+    fmt::print("| {} |", recipes()[row].name);
+    for (size_t column = 0; column < columns.size(); ++column) {
+      const double value = results[row][column];
+      fmt::print(" {}{} |", rounded(value),
+                 row == Bcresolve ? "" : " (" + rounded(value / results[Bcresolve][column]) + "×)");
+    }
+    fmt::print("\n");
+  }
+}
+
 class Benchmark {
 public:
   Benchmark(std::string folder, const Sizes &sizes)
@@ -79,8 +100,7 @@ public:
             {"4 functions, ms", "24 functions, ms", "40 functions, ms", "106 functions, ms"},
             sizes_.rounds, &Benchmark::warm);
     if (wants("compile"))
-      table("Link, -O3 and code generation", {"stream, ms", "4 functions, ms", "24 functions, ms"},
-            sizes_.rounds, &Benchmark::compile);
+      compile();
     if (wants("threads"))
       table("Elapsed time, warm", {"one thread, ms a kernel", "two threads, ms a kernel"},
             sizes_.rounds, &Benchmark::threads);
@@ -96,25 +116,7 @@ private:
     std::vector<Measurement> measurements;
     for (const Recipe &recipe : recipes())
       measurements.emplace_back([&] { return (this->*method)(recipe); });
-    const std::vector<Figures> results = takeTurns(measurements, rounds);
-
-    fmt::print("\n### {}\n\n| Recipe |", title);
-    std::string rule = "|---|";
-    for (const char *column : columns) {
-      fmt::print(" {} |", column);
-      rule += "--:|";
-    }
-    fmt::print("\n{}\n", rule);
-    for (size_t row = 0; row < results.size(); ++row) {
-      fmt::print("| {} |", recipes()[row].name);
-      for (size_t column = 0; column < columns.size(); ++column) {
-        const double value = results[row][column];
-        fmt::print(" {}{} |", rounded(value),
-                   row == Bcresolve ? ""
-                                    : " (" + rounded(value / results[Bcresolve][column]) + "×)");
-      }
-      fmt::print("\n");
-    }
+    printTable(title, columns, takeTurns(measurements, rounds));
   }
 
   Figures stream(const Recipe &recipe) const {
@@ -154,12 +156,35 @@ private:
     return figures;
   }
 
-  Figures compile(const Recipe &recipe) const {
-    const Link link = recipe.start(folder_);
-    const BackEnd backEnd;
-    return {average(link, kernelStream(sizes_.compiled), &backEnd),
-            average(link, std::vector(sizes_.warmRepeats, fourFunctions()), &backEnd),
-            average(link, std::vector(1 + sizes_.warmRepeats / 4, kernelCalling(24)), &backEnd)};
+  /// The back end's time is most of the sum, and drifts by more than the links differ. So here the
+  /// recipes take turns at every kernel, in one process.
+  Figures compileInTurns(const std::vector<KernelShape> &kernels) const {
+    std::vector<Link> links;
+    for (const Recipe &recipe : recipes())
+      links.push_back(recipe.start(folder_));
+    const std::vector<BackEnd> backEnds(links.size());
+    Figures averages(links.size());
+    for (size_t kernel = 0; kernel < kernels.size(); ++kernel)
+      for (size_t turn = 0; turn < links.size(); ++turn) {
+        const size_t index = (kernel + turn) % links.size();
+        averages[index] += average(links[index], {kernels[kernel]}, &backEnds[index]) /
+                           static_cast<double>(kernels.size());
+      }
+    return averages;
+  }
+
+  void compile() const {
+    const std::vector<Figures> columns = takeTurns(
+        {[&] { return compileInTurns(kernelStream(sizes_.compiled)); },
+         [&] { return compileInTurns(std::vector(sizes_.compiled / 2, fourFunctions())); },
+         [&] { return compileInTurns(std::vector(sizes_.warmRepeats, kernelCalling(24))); }},
+        sizes_.rounds);
+    std::vector<Figures> rows(recipes().size());
+    for (const Figures &column : columns)
+      for (size_t row = 0; row < rows.size(); ++row)
+        rows[row].push_back(column[row]);
+    printTable("Link, -O3 and code generation",
+               {"stream, ms", "4 functions, ms", "24 functions, ms"}, rows);
   }
 
   Figures threads(const Recipe &recipe) const {

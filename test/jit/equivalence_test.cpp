@@ -25,8 +25,8 @@ void linkPlainly(llvm::Module &module, const Words &listingArguments) {
 
 /// The results of kernel `k` on the CPU, for 1024 inputs to each of its `functions`.
 std::string runOnHost(llvm::Module &module, const Words &functions) {
-  const double edges[] = {0.0, -0.0,  1,      -1,    INFINITY, -INFINITY,
-                          NAN, 1e-40, 1e-310, -87.4, 1e30,     1e300};
+  const double edges[] = {0.0,          -0.0,  1,      -1,    HUGE_VAL, -HUGE_VAL,
+                          std::nan(""), 1e-40, 1e-310, -87.4, 1e30,     1e300};
   std::vector<double> slots;
   for (const std::string &function : functions)
     for (size_t index = 0; index < 1024; ++index) {
@@ -47,7 +47,8 @@ std::string runOnHost(llvm::Module &module, const Words &functions) {
   const Reply reply = benchmark::orExit(runChild(
       {buildDirectory() + "/" CHILD_DIR, {}},
       {"bcresolve-worker", {"run", "k", "1", "1024"}, {bitcode, before}, Seconds(300), "", ""}));
-  REQUIRE(reply.all("error") == Words{});
+  if (const std::string *error = reply.first("error"))
+    FAIL(*error);
   const std::string after = reply.all("buffer").at(0);
   REQUIRE((after != before));
   return after;
@@ -108,8 +109,10 @@ TEST_CASE("a fast link and a plain one give the same bits on the host") {
   linkPlainly(*plain, {target, flag, "--code-object-version=4", "--device-lib-path",
                        options.deviceLibPath});
   CHECK(undefinedSymbols(*fast) == undefinedSymbols(*plain));
-  CHECK(differences(runOnHost(*fast, shape.functions), runOnHost(*plain, shape.functions),
-                    shape.functions) == Words{});
+  const Words different = differences(runOnHost(*fast, shape.functions),
+                                      runOnHost(*plain, shape.functions), shape.functions);
+  CAPTURE(different);
+  CHECK(different.empty());
 }
 
 TEST_CASE("a module's own definition replaces the library's, also inside the library") {

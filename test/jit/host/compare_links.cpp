@@ -7,6 +7,7 @@
 #include "link/fold_controls.h"
 #include "link/llvm_compat.h"
 #include "link/target_attributes.h"
+#include "support/system.h"
 
 #include <bcresolve/llvm.h>
 #include <llvm/IR/Constants.h>
@@ -108,7 +109,7 @@ int main(int argc, char **argv) {
   const StringRef target = argv[2];
   Names paths;
   for (const char *library : ArrayRef<char *>(argv + 3, argv + argc)) {
-    const std::string stem = options.deviceLibPath + "/" + library;
+    const std::string stem = joinPath(options.deviceLibPath, library);
     paths.push_back(stem + (llvm::sys::fs::exists(stem + ".bc") ? ".bc" : ".amdgcn.bc"));
   }
   const DeviceLibraryLinker linker(options);
