@@ -47,9 +47,9 @@ std::vector<Gpu> readTopology(const System &system) {
   return gpus;
 }
 
-/// The runtime takes exactly MAJOR.MINOR.STEPPING, in decimal.
+/// The runtime takes exactly MAJOR.MINOR.STEPPING, in decimal, with nothing after it.
 std::optional<std::string> parseOverride(StringRef value) {
-  const std::vector<StringRef> fields = splitAt(value, '.');
+  const std::vector<StringRef> fields = splitAt(value.ltrim(), '.');
   if (fields.size() != 3)
     return std::nullopt;
   const auto major = parseUnsigned(fields[0]);
@@ -63,11 +63,12 @@ std::optional<std::string> parseOverride(StringRef value) {
 
 Diagnostic malformedOverride(const std::string &variable, StringRef value) {
   const std::string cleaned = value.trim(" \t\r\n\"'").lower();
+  std::string digits = cleaned;
+  llvm::erase_if(digits, [](char c) { return c == '.'; });
   const std::string name = parseOverride(cleaned).value_or(
-      parseOverride(cleaned + ".0")
-          .value_or(startsWith(cleaned, "gfx") ? cleaned : "gfx" + cleaned));
+      parseOverride(cleaned + ".0").value_or(startsWith(digits, "gfx") ? digits : "gfx" + digits));
   std::string fix = compose("unset {0}, or give it three numbers: 10.3.0 means gfx1030", variable);
-  if (const auto meant = findProcessor(name))
+  if (const auto meant = findProcessor(name); meant && meant->known)
     fix = compose("export {0}={1}.{2}.{3}", variable, meant->isaNumber / 1000,
                   meant->isaNumber / 100 % 10, meant->isaNumber % 100);
   return warning(compose("{0} is {1}, which ROCm's runtime refuses; it is ignored here", variable,
@@ -82,59 +83,91 @@ void applyOverride(const System &system, Gpu &gpu, Warnings &warnings) {
   const std::optional<std::string> value = system.variable(variable);
   if (!value)
     return;
-  if (const auto name = parseOverride(*value)) {
+  const std::optional<std::string> name = parseOverride(*value);
+  if (name) {
     gpu.effectiveProcessor = *name;
     gpu.overriddenBy = *name == gpu.realProcessor ? "" : variable;
-    return;
+    if (gpu.overriddenBy.empty() || findProcessor(*name)->known)
+      return;
   }
-  Diagnostic problem = malformedOverride(variable, *value);
+  Diagnostic problem =
+      name ? warning(compose("{0} is {1}, which means {2}, and that is not a known processor",
+                             variable, quote(*value), *name),
+                     compose("unset {0}, or correct it: 10.3.0 means gfx1030", variable))
+           : malformedOverride(variable, *value);
   if (llvm::none_of(warnings, [&](const Diagnostic &d) { return d.message == problem.message; }))
     warnings.push_back(std::move(problem));
 }
 
-/// An index, or a prefix of exactly one "GPU-<16 hex digits>".
-std::optional<size_t> findEntry(StringRef entry, ArrayRef<Gpu> gpus) {
-  if (const auto index = parseUnsigned(entry))
-    return *index < gpus.size() ? std::optional<size_t>(*index) : std::nullopt;
-  const std::string wanted = entry.lower();
-  std::optional<size_t> match;
-  for (size_t index = 0; index < gpus.size() && wanted.size() > 4; ++index) {
-    if (gpus[index].uniqueId == 0 ||
-        !startsWith(compose("gpu-{0:x-16}", gpus[index].uniqueId), wanted))
-      continue;
-    if (match)
-      return std::nullopt;
-    match = index;
-  }
-  return match;
+/// The GPUs whose "GPU-<16 hex digits>" starts with `prefix`.
+std::vector<size_t> gpusWithUuid(StringRef prefix, ArrayRef<Gpu> gpus) {
+  std::vector<size_t> matches;
+  for (size_t index = 0; index < gpus.size(); ++index)
+    if (gpus[index].uniqueId != 0 &&
+        startsWith(compose("GPU-{0:x-16}", gpus[index].uniqueId), prefix))
+      matches.push_back(index);
+  return matches;
 }
 
-struct Filter {
-  const char *variable;
-  /// ROCr stops at a repeated entry; HIP passes over it.
-  bool repeatEndsList;
-};
+/// ROCr reads an entry leniently, but a repeated or ambiguous one ends the list.
+std::vector<size_t> selectAsRocr(StringRef list, ArrayRef<Gpu> gpus) {
+  list.consume_back(",");
+  const std::vector<StringRef> entries = splitAt(list, ',');
+  std::vector<size_t> chosen;
+  if (llvm::is_contained(entries, ""))
+    return chosen;
+  for (StringRef entry : entries) {
+    const std::string lowered = entry.trim().lower();
+    StringRef text = lowered;
+    std::vector<size_t> matches;
+    if (text.consume_front("gpu-")) {
+      if (!text.empty())
+        matches = gpusWithUuid("GPU-" + text.str(), gpus);
+    } else if (const auto index = parseUnsigned(text.ltrim('+'), 0);
+               index && *index < gpus.size()) {
+      matches = {*index};
+    }
+    if (matches.size() != 1 || llvm::is_contained(chosen, matches.front()))
+      break;
+    chosen.push_back(matches.front());
+  }
+  return chosen;
+}
 
-void applyFilter(const System &system, Filter filter, std::vector<Gpu> &visible,
+/// HIP 6 takes an entry only as it would print it, but passes over a repeat and drops quotes.
+std::vector<size_t> selectAsHip(StringRef list, ArrayRef<Gpu> gpus) {
+  std::vector<size_t> chosen;
+  for (StringRef entry : splitAt(list.trim('"'), ',')) {
+    std::vector<size_t> matches;
+    if (startsWith(entry, "GPU-"))
+      matches = gpusWithUuid(entry, gpus);
+    else if (const auto index = parseUnsigned(entry);
+             index && *index < gpus.size() && entry == std::to_string(*index))
+      matches = {*index};
+    if (matches.empty())
+      break;
+    if (!llvm::is_contained(chosen, matches.front()))
+      chosen.push_back(matches.front());
+  }
+  return chosen;
+}
+
+void applyFilter(const System &system, const char *variable,
+                 std::vector<size_t> (*select)(StringRef, ArrayRef<Gpu>), std::vector<Gpu> &visible,
                  std::vector<Gpu> &hidden) {
-  const std::optional<std::string> value = system.variable(filter.variable);
+  const std::optional<std::string> value = system.variable(variable);
   if (!value)
     return;
-  std::vector<Gpu> kept;
-  std::vector<bool> taken(visible.size());
-  for (StringRef entry : splitAt(*value, ',')) {
-    const std::optional<size_t> index = findEntry(entry.trim(), visible);
-    if (!index || (taken[*index] && filter.repeatEndsList))
-      break;
-    if (!taken[*index])
-      kept.push_back(visible[*index]);
-    taken[*index] = true;
-  }
+  const std::vector<size_t> chosen = select(*value, visible);
   for (size_t index = 0; index < visible.size(); ++index)
-    if (!taken[index]) {
+    if (!llvm::is_contained(chosen, index)) {
       hidden.push_back(visible[index]);
-      hidden.back().hiddenBy = filter.variable;
+      hidden.back().hiddenBy = variable;
     }
+  std::vector<Gpu> kept;
+  kept.reserve(chosen.size());
+  for (size_t index : chosen)
+    kept.push_back(visible[index]);
   visible = std::move(kept);
 }
 
@@ -145,9 +178,9 @@ std::vector<Gpu> findGpus(const System &system, Warnings &warnings) {
   for (Gpu &gpu : gpus)
     applyOverride(system, gpu, warnings);
   std::vector<Gpu> hidden;
-  applyFilter(system, {"ROCR_VISIBLE_DEVICES", true}, gpus, hidden);
+  applyFilter(system, "ROCR_VISIBLE_DEVICES", selectAsRocr, gpus, hidden);
   const bool hipIsSet = system.variable("HIP_VISIBLE_DEVICES").has_value();
-  applyFilter(system, {hipIsSet ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES", false}, gpus,
+  applyFilter(system, hipIsSet ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES", selectAsHip, gpus,
               hidden);
   llvm::append_range(gpus, hidden);
   return gpus;

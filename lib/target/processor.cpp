@@ -147,8 +147,14 @@ std::vector<StringRef> knownProcessorNames() {
 }
 
 std::optional<std::string> suggestProcessor(StringRef name) {
-  if (const auto prefixed = findProcessor("gfx" + name.str()); prefixed && prefixed->known)
-    return prefixed->name;
+  // As HSA_OVERRIDE_GFX_VERSION writes it, or without the prefix.
+  std::string spelt = "gfx" + name.str();
+  if (const std::vector<StringRef> fields = splitAt(name, '.'); fields.size() == 3)
+    spelt =
+        processorName(parseUnsigned(fields[0]).value_or(0), parseUnsigned(fields[1]).value_or(0),
+                      parseUnsigned(fields[2]).value_or(0));
+  if (const auto meant = findProcessor(spelt); meant && meant->known)
+    return meant->name;
   std::vector<StringRef> names = knownProcessorNames();
   for (const auto &alias : aliases)
     names.emplace_back(alias.first);

@@ -25,10 +25,12 @@ StringRef withoutTriple(StringRef id) {
 }
 
 std::string processorAdvice(StringRef name) {
+  if (name == "native")
+    return "leave out the target: the default is this machine's GPUs";
   if (const auto suggestion = suggestProcessor(name))
     return compose("did you mean {0}?", *suggestion);
   return "name a processor such as gfx90a, gfx1100 or gfx908:sramecc+:xnack-; "
-         "`rocminfo | grep gfx` shows yours";
+         "`bcresolve doctor` shows yours";
 }
 
 Error addFeature(TargetId &target, StringRef feature, StringRef text) {
