@@ -42,7 +42,15 @@ Diagnostic nothingFound(const Source &firstSource, const SearchTrace &trace) {
   const auto rocm = llvm::find_if(trace, [](const SearchStep &step) { return step.looksLikeRocm; });
   Diagnostic error{BCR_ERROR_NOT_FOUND, "cannot find the ROCm device libraries (ocml.bc)",
                    compose("{0},\nor point ROCM_PATH at the ROCm that has them", installAdvice)};
-  if (rocm != trace.end()) {
+  const auto closed = llvm::find_if(trace, [&](const SearchStep &step) {
+    return step.outcome == Outcome::Empty && !step.detail.empty() &&
+           (isGiven || step.looksLikeRocm || isRocmVariable(step.origin) ||
+            fileName(step.path).contains("rocm"));
+  });
+  if (closed != trace.end()) {
+    error.message += ": " + closed->detail;
+    error.fix = "give this user the right to read that folder (chmod a+rx), or use another ROCm";
+  } else if (rocm != trace.end()) {
     error.message = compose("ROCm is in {0}, but its device libraries are not", rocm->path);
     error.fix = installAdvice;
   } else if (isGiven) {
@@ -122,6 +130,11 @@ Diagnostic explainFailure(const Source &firstSource, const SearchTrace &trace,
   if (!firstRejection)
     return nothingFound(firstSource, trace);
   Diagnostic error = std::move(*firstRejection);
+  // While a flag names the install, nothing that it outranks can choose another.
+  if (firstSource.kind == SourceKind::Given)
+    for (StringRef outranked : {"ROCM_PATH", "--rocm-path"})
+      if (const size_t at = StringRef(error.fix).find(outranked); at != StringRef::npos)
+        error.fix.replace(at, outranked.size(), firstSource.name);
   for (const SearchStep &step : trace)
     if (step.outcome == Outcome::Rejected)
       error.notes.push_back(

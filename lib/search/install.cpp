@@ -48,8 +48,8 @@ std::vector<std::string> Install::targets() const {
   for (StringRef ending : stemEndings(*this, isaStemPrefix))
     names.push_back("gfx" + ending.str());
   // Within one length, text order is version order, hex digits included. Generics come last.
-  llvm::stable_sort(names, [](const std::string &left, const std::string &right) {
-    return left.size() < right.size();
+  llvm::sort(names, [](const std::string &left, const std::string &right) {
+    return left.size() == right.size() ? left < right : left.size() < right.size();
   });
   return names;
 }

@@ -36,6 +36,7 @@ constexpr Layout layouts[] = {
      PythonLayouts},
     {"Triton", SITE_PACKAGES "triton/{backends,third_party}/{amd,hip,rocm}",
      "{,backend}/lib/{,bitcode}", PythonLayouts},
+    {"Triton's sources", "third_party/amd", "backend/lib", PythonLayouts},
     {"IREE", SITE_PACKAGES "iree/compiler/_mlir_libs", "iree_platform_libs/rocm", PythonLayouts},
     {"JAX plugin", SITE_PACKAGES "{jax_plugins,jaxlib}/*rocm*", "{,rocm}/amdgcn/bitcode",
      PythonLayouts},

@@ -35,11 +35,14 @@ std::string expandHome(const System &system, StringRef text, std::vector<std::st
   return text.str();
 }
 
-bool isPartOfInstall(StringRef name) {
+bool isPartOfInstall(StringRef path) {
   static constexpr const char *parts[] = {"amdgcn", "bin",    "bitcode", "cmake",         "hcc",
                                           "hip",    "hipcc",  "include", "lib",           "lib64",
                                           "llvm",   "opencl", "share",   "AMDDeviceLibs", "clang"};
-  return endsWith(name, ".bc") || llvm::is_contained(parts, name);
+  const StringRef name = fileName(path);
+  const std::string parent = fileName(parentPath(path)).str();
+  return llvm::is_contained(parts, name) || endsWith(name, ".bc") || endsWith(name, ".so") ||
+         name.contains(".so.") || parent == "bin" || StringRef(parent).contains_insensitive("rocm");
 }
 
 } // namespace
@@ -66,10 +69,9 @@ VariableValue readPathVariable(const System &system, StringRef value) {
 }
 
 std::vector<std::string> enclosingRoots(StringRef path) {
-  constexpr size_t maxLevels = 3;
+  constexpr size_t maxLevels = 4;
   std::vector<std::string> roots;
-  for (std::string current = path.str();
-       roots.size() < maxLevels && isPartOfInstall(fileName(current));) {
+  for (std::string current = path.str(); roots.size() < maxLevels && isPartOfInstall(current);) {
     current = parentPath(current);
     if (current == "/")
       break;

@@ -17,7 +17,7 @@ struct VariableValue {
 VariableValue readPathVariable(const System &system, StringRef value);
 
 /// The parents of `path`, nearest first, for as long as it ends in a part of a ROCm install, such
-/// as "bin/hipcc" or "hip". Any other parent would be a guess.
+/// as "bin/hipcc", "hip" or "rocm-6.4/rocblas". Any other parent would be a guess.
 std::vector<std::string> enclosingRoots(StringRef path);
 
 /// The folders one or two levels below `path` whose names suggest ROCm.
