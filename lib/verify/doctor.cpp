@@ -93,6 +93,7 @@ private:
   std::vector<Gpu> checkGpus() {
     Warnings problems;
     std::vector<Gpu> gpus = findGpus(system_, problems);
+    hasBadOverride_ = !problems.empty();
     for (Diagnostic &problem : problems)
       add({"variables", Status::Failed, std::move(problem)});
     if (gpus.empty())
@@ -101,7 +102,10 @@ private:
       const std::string &hiddenBy = gpu.hiddenBy;
       if (!hiddenBy.empty() && !gpus.front().hiddenBy.empty())
         add({"gpu", Status::Failed,
-             warning(gpu.describe() + ", as is every GPU", "unset " + hiddenBy)});
+             warning(compose("{0}={1}, which leaves no GPU", gpu.describe(),
+                             quote(system_.variable(hiddenBy).value_or(""))),
+                     compose("unset {0}, or list GPU numbers from 0 with only commas between them",
+                             hiddenBy))});
       else if (gpu.effectiveProcessor.empty())
         add({"gpu", Status::Warning,
              warning(gpu.describe(), "name the target yourself; `rocminfo | grep gfx` shows it")});
@@ -122,6 +126,15 @@ private:
            (!real->family.empty() && real->family == effective->family);
   }
 
+  std::string adviceForUnseenGpu(const Gpu &gpu) const {
+    if (verdict_.checks.back().status == Status::Failed)
+      return "put the access to the devices right first, as above";
+    if (hasBadOverride_)
+      return "put HSA_OVERRIDE_GFX_VERSION right first, as above";
+    return compose("install a HIP runtime that supports {0}",
+                   gpu.effectiveProcessor.empty() ? "this GPU" : gpu.effectiveProcessor);
+  }
+
   void checkHip(const Install *install, ArrayRef<Gpu> gpus) {
     const bool hasGpu = !gpus.empty() && gpus.front().hiddenBy.empty();
     Expected<HipRuntime> runtime = findHipRuntime(system_, children_, options_.hip, install);
@@ -139,10 +152,7 @@ private:
     else
       add({"hip", Status::Failed,
            warning(compose("{0} finds no GPU: {1}", runtime->describe(), runtime->noDeviceReason),
-                   verdict_.checks.back().status == Status::Failed
-                       ? "put the access to the devices right first, as above"
-                       : compose("install a HIP runtime that supports {0}",
-                                 gpus.front().effectiveProcessor))});
+                   adviceForUnseenGpu(gpus.front()))});
     if (install)
       if (auto mismatch = compareReleases(system_, *install, *runtime))
         add({"hip", Status::Warning, std::move(*mismatch)});
@@ -200,6 +210,7 @@ private:
   const Children &children_;
   const VerifyOptions &options_;
   Verdict verdict_;
+  bool hasBadOverride_ = false;
 };
 
 } // namespace

@@ -108,7 +108,7 @@ private:
 
   Expected<double> launch(const HipRuntime &runtime, size_t device, StringRef object) const {
     const std::string buffer = makeTestBuffer();
-    const std::string driverAdvice =
+    std::string driverAdvice =
         "look for amdgpu errors in `dmesg`, and unset HSA_OVERRIDE_GFX_VERSION if it is set";
     const ChildRequest request{
         "bcresolve-launcher",
@@ -122,6 +122,10 @@ private:
         children_, request, plan_.settings, WaveSums::Expected, [&](const Reply &reply) {
           if (reply.first("loaded") || version == oldestCodeObjectVersion)
             return driverAdvice;
+          if (plan_.settings.target.processor.isGeneric())
+            return compose("this runtime may be too old for generic targets, as HIP 6.3 is: use a\n"
+                           "newer one, or the target {0}",
+                           runtime.devices[device]);
           return compose("this runtime may be too old for code object version {0}: pass\n"
                          "--code-object-version {1}, or use the runtime of the libraries' own ROCm",
                          version, oldestCodeObjectVersion);
