@@ -1,1 +1,9 @@
-bcresolve_add_tests(command-tests listing_test.cpp)
+bcresolve_add_tests(command-tests
+  clang_list_test.cpp
+  compile_test.cpp
+  gpus_test.cpp
+  layouts_test.cpp
+  listing_test.cpp
+  search_test.cpp
+  variables_test.cpp
+  verify_test.cpp)

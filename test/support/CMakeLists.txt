@@ -1,4 +1,5 @@
-add_library(bcresolve_test_support STATIC main.cpp parts.cpp process.cpp scratch.cpp)
+add_library(bcresolve_test_support STATIC
+  json.cpp machine.cpp main.cpp parts.cpp process.cpp scratch.cpp)
 bcresolve_enable_warnings(bcresolve_test_support)
 target_include_directories(bcresolve_test_support PUBLIC .)
 target_link_libraries(bcresolve_test_support
@@ -9,6 +10,7 @@ target_compile_definitions(bcresolve_test_support
     SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     BUILD_DIR="${PROJECT_BINARY_DIR}"
     BIN_DIR="${BCRESOLVE_BINDIR}"
+    CHILD_DIR="${BCRESOLVE_CHILD_DIR}"
     PARTS_DIR="${BCRESOLVE_TEST_PARTS}"
     DEBIAN_LIB_DIR="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
 # Tests spend their time in other programs, so optimising them only slows the build.
@@ -20,5 +22,8 @@ function(bcresolve_add_tests target)
   bcresolve_enable_warnings(${target})
   target_link_libraries(${target} PRIVATE bcresolve_test_support)
   add_dependencies(${target} bcresolve-program bcresolve-ls-program)
+  if(TARGET mock-driver)
+    add_dependencies(${target} mock-driver mock-plugin-reference)
+  endif()
   catch_discover_tests(${target} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()

@@ -22,8 +22,11 @@ void bcresolve::test::skipForLackOf(const std::string &part) {
   throw Catch::TestFailureException();
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char **argv) try {
   if (Catch::Session().run(argc, argv) != 0)
     return 1;
   return anySkipped ? skippedStatus : 0;
+} catch (const std::exception &exception) {
+  std::cerr << exception.what() << '\n';
+  return 1;
 }

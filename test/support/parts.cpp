@@ -53,6 +53,10 @@ std::string builtCommand(const std::string &name) {
   return BUILD_DIR "/" BIN_DIR "/" + name;
 }
 
+std::string childProgram(const std::string &name) {
+  return BUILD_DIR "/" CHILD_DIR "/" + name;
+}
+
 std::string sourceDirectory() {
   return SOURCE_DIR;
 }

@@ -24,6 +24,9 @@ std::string builtFile(const std::string &relativePath);
 /// "bcresolve" or "bcresolve-ls" of this build.
 std::string builtCommand(const std::string &name);
 
+/// "bcresolve-worker" or "bcresolve-launcher" of this build.
+std::string childProgram(const std::string &name);
+
 std::string sourceDirectory();
 std::string buildDirectory();
 

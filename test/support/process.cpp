@@ -45,6 +45,21 @@ Outcome run(const Words &command, const Variables &variables, const std::string 
   return outcome;
 }
 
+void checkAdvice(const std::string &text, const std::string &cause, const std::string &fix) {
+  const size_t fixAt = text.find(" fix: ", text.find(cause));
+  INFO(fmt::format("expected \"{}\", and then a fix with \"{}\", in:\n{}", cause, fix, text));
+  CHECK(text.find(fix, fixAt) != std::string::npos);
+}
+
+void checkRefusal(const Outcome &outcome, int status, const std::string &cause,
+                  const std::string &fix) {
+  INFO(outcome.err);
+  CHECK(outcome.status == status);
+  CHECK(outcome.out.empty());
+  checkAdvice(outcome.err.substr(std::min(outcome.err.find("error:"), outcome.err.size())), cause,
+              fix);
+}
+
 Words operator+(Words left, const Words &right) {
   left.insert(left.end(), right.begin(), right.end());
   return left;

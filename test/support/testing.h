@@ -7,6 +7,7 @@
 #include <catch2/catch.hpp>
 #endif
 
+#include "machine.h"
 #include "parts.h"
 #include "process.h"
 #include "scratch.h"
@@ -21,5 +22,17 @@ inline auto mentions(const std::string &text) {
   return Catch::Matchers::Contains(text);
 #endif
 }
+
+/// For CHECK_THAT, which unlike a test of empty() shows the string if it fails.
+inline auto isEmpty() {
+  return Catch::Matchers::Equals(std::string());
+}
+
+/// Checks that `text` has a message that mentions `cause`, with a next step that mentions `fix`.
+void checkAdvice(const std::string &text, const std::string &cause, const std::string &fix);
+
+/// Checks that a command ended with `status`, printed no result, and gave that advice.
+void checkRefusal(const Outcome &outcome, int status, const std::string &cause,
+                  const std::string &fix);
 
 } // namespace bcresolve::test

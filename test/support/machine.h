@@ -1,0 +1,22 @@
+// Stand-ins for a machine with AMD GPUs. Neither touches any hardware.
+#pragma once
+
+#include "scratch.h"
+
+namespace bcresolve::test {
+
+/// Writes the kernel driver's topology below `scratch`: a CPU as node 0, then a node for each
+/// gfx_target_version, such as 90010 for gfx90a, with render devices from renderD128.
+void addTopology(const Scratch &scratch, const std::vector<unsigned> &gfxVersions);
+
+/// `extra`, and the variables that put a process on the mock driver with the reference plug-in.
+/// The sysroot is cleared, because the mock answers for /sys and /dev themselves.
+Variables onMock(const std::string &gpus, Variables extra = {});
+
+/// `command`, made subject to file permissions even if the tests run as root.
+Words withoutPrivileges(const Words &command);
+
+/// Runs the launcher, with its reply in `out`. `inputs` are files.
+Outcome runLauncher(const Words &arguments, const Variables &variables, const Words &inputs = {});
+
+} // namespace bcresolve::test
