@@ -196,6 +196,25 @@ TEST_CASE("after env, clang and MLIR compile with an install that they cannot fi
   CHECK(listed.lines().at(1) == folder + "/ocml.bc");
 }
 
+TEST_CASE("after env, clang compiles with an install that has dropped its daz and sqrt files") {
+  const Scratch scratch;
+  scratch.addLibraries("rocm/amdgcn/bitcode");
+  for (const char *stem :
+       {"daz_opt_on", "daz_opt_off", "correctly_rounded_sqrt_on", "correctly_rounded_sqrt_off"})
+    scratch.remove(fmt::format("rocm/amdgcn/bitcode/oclc_{}.bc", stem));
+  for (const char *clang : {"clang-19", "clang-22"})
+    CHECK_THAT(afterEnv(scratch, "dash", "rocm",
+                        {systemProgram(clang), "-xhip", "-nogpuinc", "--offload-device-only",
+                         "--offload-arch=gfx90a", "-S", "-emit-llvm", "-o-", input("sin.hip")})
+                   .out,
+               mentions("define ") && !mentions("declare hidden float @__ocml"));
+  const Outcome listed =
+      afterEnv(scratch, "dash", "rocm", {builtCommand("bcresolve-ls"), "gfx90a"});
+  CHECK(listed.status == 0);
+  CHECK_THAT(listed.err, isEmpty());
+  CHECK(!scratch.has("rocm/amdgcn/bitcode/oclc_daz_opt_on.bc"));
+}
+
 TEST_CASE("env suits the machine's GPU, and prints nothing for a shell if it fails") {
   const Scratch scratch;
   checkRefusal(scratch.bcresolve({"env"}), 1, "cannot find the ROCm device libraries", "install");
