@@ -1,13 +1,7 @@
 #include "plan/complete_folder.h"
 
 #include "plan/control_bitcode.h"
-#include "support/output_file.h"
 #include "support/private_folder.h"
-
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Bitcode/LLVMBitCodes.h>
-#include <llvm/Bitstream/BitstreamWriter.h>
-#include <llvm/Support/FileSystem.h>
 
 namespace bcresolve {
 namespace {
@@ -16,24 +10,6 @@ namespace {
 using Generated = std::map<std::string, std::string>;
 
 constexpr const char *suffixes[] = {".bc", ".amdgcn.bc"};
-
-/// A module that defines nothing, in the form of `controlBitcode`.
-std::string emptyBitcode(const BitcodeSummary &sibling) {
-  constexpr unsigned abbreviationWidth = 4;
-  llvm::SmallVector<char, 512> bytes;
-  {
-    llvm::BitstreamWriter writer(bytes);
-    for (unsigned char byte : StringRef("BC\xC0\xDE").bytes())
-      writer.Emit(byte, 8);
-    writer.EnterSubblock(llvm::bitc::MODULE_BLOCK_ID, abbreviationWidth);
-    writer.EmitRecord(llvm::bitc::MODULE_CODE_VERSION, std::array<unsigned, 1>{1});
-    writer.EmitRecord(llvm::bitc::MODULE_CODE_TRIPLE, llvm::arrayRefFromStringRef(sibling.triple));
-    writer.EmitRecord(llvm::bitc::MODULE_CODE_DATALAYOUT,
-                      llvm::arrayRefFromStringRef(sibling.dataLayout));
-    writer.ExitBlock();
-  }
-  return {bytes.begin(), bytes.end()};
-}
 
 Generated retiredLibraries(const Install &install) {
   // In ROCm 6.4, which LLVM 19 built, hip.bc defines nothing. An older install that lacks it is
@@ -80,49 +56,23 @@ Generated missingControls(const Install &install) {
   return files;
 }
 
-Error placeLink(const std::string &path, const std::string &target) {
-  const std::error_code error = llvm::sys::fs::create_link(target, path);
-  // The folder's name determines the target, so a link that is there already is the same.
-  if (!error || error == std::errc::file_exists)
-    return Error::success();
-  return fail(BCR_ERROR_IO, compose("cannot make {0}: {1}", path, error.message()), "");
-}
-
-Error placeFile(const System &system, const std::string &path, StringRef contents) {
-  const auto old = llvm::expectedToOptional(system.read(path));
-  return old && (*old)->getBuffer() == contents ? Error::success()
-                                                : writeFileAtomically(path, contents);
-}
-
 } // namespace
 
 Expected<std::string> completeFolder(const System &system, const Install &install) {
   Generated generated = retiredLibraries(install);
   generated.merge(missingControls(install));
 
+  FolderContents contents;
   // By the real folder, so that moving the link /opt/rocm cannot change a running program's
   // install.
-  std::map<std::string, std::string> links;
   for (const std::string &stem : install.stems)
     for (const char *suffix : suffixes)
-      links.emplace(stem + suffix, joinPath(install.realDirectory, stem + install.suffix));
-  for (const auto &[stem, contents] : generated)
-    links.emplace(stem + suffixes[1], stem + suffixes[0]);
-
-  std::string identity;
-  for (const auto *entries : {&links, &generated})
-    for (const auto &[name, value] : *entries)
-      identity.append(name).append(1, '\0').append(value).append(1, '\0');
-
-  return fillPrivateFolder(system, identity, [&](const std::string &folder) -> Error {
-    for (const auto &[stem, contents] : generated)
-      if (Error error = placeFile(system, joinPath(folder, stem + suffixes[0]), contents))
-        return error;
-    for (const auto &[name, target] : links)
-      if (Error error = placeLink(joinPath(folder, name), target))
-        return error;
-    return Error::success();
-  });
+      contents.links.emplace(stem + suffix, joinPath(install.realDirectory, stem + install.suffix));
+  for (auto &[stem, bytes] : generated) {
+    contents.files.emplace(stem + suffixes[0], std::move(bytes));
+    contents.links.emplace(stem + suffixes[1], stem + suffixes[0]);
+  }
+  return storePrivately(system, contents);
 }
 
 } // namespace bcresolve

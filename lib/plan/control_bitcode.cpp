@@ -72,13 +72,8 @@ void writeModule(llvm::BitstreamWriter &writer, ArrayRef<ControlSymbol> symbols,
   writer.ExitBlock();
 }
 
-} // namespace
-
-std::string controlBitcode(Control control, const Settings &settings,
-                           const BitcodeSummary &sibling) {
-  std::vector<ControlSymbol> symbols;
-  llvm::copy_if(controlSymbols, std::back_inserter(symbols),
-                [&](const ControlSymbol &symbol) { return symbol.control == control; });
+std::string bitcodeDefining(ArrayRef<ControlSymbol> symbols, const Settings &settings,
+                            const BitcodeSummary &sibling) {
   llvm::SmallVector<char, 512> bytes;
   {
     llvm::BitstreamWriter writer(bytes);
@@ -87,6 +82,20 @@ std::string controlBitcode(Control control, const Settings &settings,
     writeModule(writer, symbols, settings, sibling);
   }
   return {bytes.begin(), bytes.end()};
+}
+
+} // namespace
+
+std::string controlBitcode(Control control, const Settings &settings,
+                           const BitcodeSummary &sibling) {
+  std::vector<ControlSymbol> symbols;
+  llvm::copy_if(controlSymbols, std::back_inserter(symbols),
+                [&](const ControlSymbol &symbol) { return symbol.control == control; });
+  return bitcodeDefining(symbols, settings, sibling);
+}
+
+std::string emptyBitcode(const BitcodeSummary &sibling) {
+  return bitcodeDefining({}, {}, sibling);
 }
 
 } // namespace bcresolve

@@ -10,4 +10,7 @@ namespace bcresolve {
 std::string controlBitcode(Control control, const Settings &settings,
                            const BitcodeSummary &sibling);
 
+/// A module that defines nothing, in the same form.
+std::string emptyBitcode(const BitcodeSummary &sibling);
+
 } // namespace bcresolve

@@ -1,5 +1,8 @@
 #include "support/private_folder.h"
 
+#include "support/output_file.h"
+
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/xxhash.h>
 
 #include <sys/stat.h>
@@ -31,19 +34,48 @@ bool makePrivateFolder(const std::string &path) {
          status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
+std::string hashOf(const FolderContents &contents) {
+  std::string identity;
+  for (const auto *entries : {&contents.files, &contents.links})
+    for (const auto &[name, value] : *entries)
+      identity.append(name).append(1, '\0').append(value).append(1, '\0');
+  return compose("{0:x-16}", llvm::xxHash64(identity));
+}
+
+Error fill(const System &system, const std::string &folder, const FolderContents &contents) {
+  for (const auto &[name, bytes] : contents.files) {
+    const std::string path = joinPath(folder, name);
+    const auto old = llvm::expectedToOptional(system.read(path));
+    if (!old || (*old)->getBuffer() != bytes)
+      if (Error error = writeFileAtomically(path, bytes))
+        return error;
+  }
+  for (const auto &[name, target] : contents.links) {
+    const std::string path = joinPath(folder, name);
+    std::error_code error;
+    if (StringRef(name).contains('/'))
+      error = llvm::sys::fs::create_directories(parentPath(path));
+    if (!error)
+      error = llvm::sys::fs::create_link(target, path);
+    // The folder's name determines the target, so a link that is there already is the same.
+    if (error && error != std::errc::file_exists)
+      return fail(BCR_ERROR_IO, compose("cannot make {0}: {1}", path, error.message()), "");
+  }
+  return Error::success();
+}
+
 } // namespace
 
-Expected<std::string> fillPrivateFolder(const System &system, StringRef identity,
-                                        llvm::function_ref<Error(const std::string &)> fill) {
+Expected<std::string> storePrivately(const System &system, const FolderContents &contents) {
   std::vector<Note> tried;
   for (const std::string &base : candidateFolders(system)) {
     mkdir(parentPath(base).c_str(), S_IRWXU);
-    std::string folder = joinPath(base, compose("{0:x-16}", llvm::xxHash64(identity)));
+    std::string folder = joinPath(base, hashOf(contents));
     if (!makePrivateFolder(base) || !makePrivateFolder(folder)) {
       tried.push_back({"tried", base + ": cannot be made, or is not yours alone"});
       continue;
     }
-    Error error = fill(folder);
+    Error error = fill(system, folder, contents);
     if (!error)
       return folder;
     tried.push_back({"tried", takeDiagnostic(std::move(error)).message});
