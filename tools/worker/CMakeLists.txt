@@ -1,4 +1,5 @@
-bcresolve_add_child_program(bcresolve-worker
+# Apart from the program, because the wheel links the same objects with a static LLVM.
+add_library(bcresolve_worker_objects OBJECT
   compile.cpp
   diagnostics.cpp
   dispatch.cpp
@@ -9,6 +10,13 @@ bcresolve_add_child_program(bcresolve-worker
   retarget.cpp
   run.cpp
   two_over_pi.cpp)
+bcresolve_enable_warnings(bcresolve_worker_objects)
+target_include_directories(bcresolve_worker_objects PRIVATE "${PROJECT_SOURCE_DIR}/lib")
+target_include_directories(bcresolve_worker_objects SYSTEM PUBLIC ${LLD_INCLUDE_DIRS})
+target_link_libraries(bcresolve_worker_objects PUBLIC bcresolve_llvm_headers)
+if(NOT LLVM_ENABLE_RTTI)
+  target_compile_options(bcresolve_worker_objects PUBLIC -fno-rtti)
+endif()
 
 # lld's libraries were built for one form of LLVM, and a second copy would register options twice.
 if(LLVM_LINK_LLVM_DYLIB)
@@ -17,9 +25,6 @@ else()
   llvm_map_components_to_libnames(worker_llvm_libraries
     AMDGPU BitReader ipo native Object OrcJIT Passes)
 endif()
+bcresolve_add_child_program(bcresolve-worker)
 target_link_libraries(bcresolve-worker PRIVATE
-  bcresolve_llvm_headers lldELF lldCommon ${worker_llvm_libraries})
-target_include_directories(bcresolve-worker SYSTEM PRIVATE ${LLD_INCLUDE_DIRS})
-if(NOT LLVM_ENABLE_RTTI)
-  target_compile_options(bcresolve-worker PRIVATE -fno-rtti)
-endif()
+  bcresolve_worker_objects lldELF lldCommon ${worker_llvm_libraries})

@@ -1,0 +1,115 @@
+"""The functions of bcresolve.h that this package calls."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p
+from pathlib import Path
+from typing import Any
+
+from ._bundle import bundled_file
+
+_HANDLE = c_void_p
+_ERROR = c_void_p
+_OUT = POINTER(c_void_p)
+
+# The result type, then the parameter types.
+_PROTOTYPES: dict[str, tuple[Any, ...]] = {
+    "bcr_version": (c_char_p,),
+    "bcr_llvm_major": (c_uint,),
+    "bcr_error_get_code": (c_int, _HANDLE),
+    "bcr_error_message": (c_char_p, _HANDLE),
+    "bcr_error_fix": (c_char_p, _HANDLE),
+    "bcr_error_text": (c_char_p, _HANDLE),
+    "bcr_error_report": (_HANDLE, _HANDLE),
+    "bcr_error_destroy": (None, _HANDLE),
+    "bcr_report_warning_count": (c_size_t, _HANDLE),
+    "bcr_report_warning": (c_char_p, _HANDLE, c_size_t),
+    "bcr_report_explanation": (c_char_p, _HANDLE),
+    "bcr_report_json": (c_char_p, _HANDLE),
+    "bcr_options_create": (_ERROR, _OUT),
+    "bcr_options_destroy": (None, _HANDLE),
+    "bcr_options_set_device_lib_path": (_ERROR, _HANDLE, c_char_p),
+    "bcr_options_set_rocm_path": (_ERROR, _HANDLE, c_char_p),
+    "bcr_options_set_sysroot": (_ERROR, _HANDLE, c_char_p),
+    "bcr_options_set_hip_library": (_ERROR, _HANDLE, c_char_p),
+    "bcr_options_set_environment": (_ERROR, _HANDLE, POINTER(c_char_p)),
+    "bcr_options_set_llvm_major": (_ERROR, _HANDLE, c_uint),
+    "bcr_options_set_wave_size": (_ERROR, _HANDLE, c_uint),
+    "bcr_options_set_code_object_version": (_ERROR, _HANDLE, c_uint),
+    "bcr_options_set_timeout": (_ERROR, _HANDLE, c_double),
+    "bcr_options_set_language": (_ERROR, _HANDLE, c_int),
+    "bcr_options_set_switch": (_ERROR, _HANDLE, c_int, c_bool),
+    "bcr_resolver_create": (_ERROR, _HANDLE, _OUT),
+    "bcr_resolver_destroy": (None, _HANDLE),
+    "bcr_module_from_file": (_ERROR, c_char_p, _OUT),
+    "bcr_module_from_memory": (_ERROR, c_char_p, c_size_t, c_char_p, _OUT),
+    "bcr_module_destroy": (None, _HANDLE),
+    "bcr_resolve": (_ERROR, _HANDLE, c_char_p, _HANDLE, _OUT),
+    "bcr_plan_destroy": (None, _HANDLE),
+    "bcr_plan_target": (c_char_p, _HANDLE),
+    "bcr_plan_processor": (c_char_p, _HANDLE),
+    "bcr_plan_wave_size": (c_uint, _HANDLE),
+    "bcr_plan_code_object_version": (c_uint, _HANDLE),
+    "bcr_plan_directory": (c_char_p, _HANDLE),
+    "bcr_plan_file_count": (c_size_t, _HANDLE),
+    "bcr_plan_file_name": (c_char_p, _HANDLE, c_size_t),
+    "bcr_plan_file_path": (c_char_p, _HANDLE, c_size_t),
+    "bcr_plan_file_reason": (c_char_p, _HANDLE, c_size_t),
+    "bcr_plan_file_is_generated": (c_bool, _HANDLE, c_size_t),
+    "bcr_plan_report": (_HANDLE, _HANDLE),
+    "bcr_link": (_ERROR, _HANDLE, c_char_p, _HANDLE, c_int, _OUT),
+    "bcr_compile": (_ERROR, _HANDLE, c_char_p, _HANDLE, c_uint, _OUT),
+    "bcr_output_destroy": (None, _HANDLE),
+    "bcr_output_data": (c_void_p, _HANDLE),
+    "bcr_output_size": (c_size_t, _HANDLE),
+    "bcr_output_plan": (_HANDLE, _HANDLE),
+    "bcr_verify": (_ERROR, _HANDLE, c_char_p, _OUT),
+    "bcr_verdict_destroy": (None, _HANDLE),
+    "bcr_verdict_ok": (c_bool, _HANDLE),
+    "bcr_verdict_ran_on_gpu": (c_bool, _HANDLE),
+    "bcr_verdict_check_count": (c_size_t, _HANDLE),
+    "bcr_verdict_check_name": (c_char_p, _HANDLE, c_size_t),
+    "bcr_verdict_check_status": (c_int, _HANDLE, c_size_t),
+    "bcr_verdict_check_text": (c_char_p, _HANDLE, c_size_t),
+    "bcr_verdict_plan": (_HANDLE, _HANDLE),
+    "bcr_verdict_report": (_HANDLE, _HANDLE),
+    "bcr_find_installs": (_ERROR, _HANDLE, c_char_p, _OUT),
+    "bcr_installs_destroy": (None, _HANDLE),
+    "bcr_installs_count": (c_size_t, _HANDLE),
+    "bcr_installs_directory": (c_char_p, _HANDLE, c_size_t),
+    "bcr_installs_root": (c_char_p, _HANDLE, c_size_t),
+    "bcr_installs_origin": (c_char_p, _HANDLE, c_size_t),
+    "bcr_installs_rocm_version": (c_char_p, _HANDLE, c_size_t),
+    "bcr_installs_producer": (c_char_p, _HANDLE, c_size_t),
+    "bcr_installs_targets": (c_char_p, _HANDLE, c_size_t),
+    "bcr_installs_linker": (c_char_p, _HANDLE, c_size_t),
+    "bcr_installs_fitness": (c_int, _HANDLE, c_size_t),
+    "bcr_installs_reason": (c_char_p, _HANDLE, c_size_t),
+    "bcr_installs_report": (_HANDLE, _HANDLE),
+}
+
+
+def _load() -> ctypes.CDLL:
+    library = ctypes.CDLL(str(bundled_file("libbcresolve.so.0")))
+    for name, (result, *parameters) in _PROTOTYPES.items():
+        function = getattr(library, name)
+        function.restype = result
+        function.argtypes = parameters
+    return library
+
+
+def to_text(value: bytes | None) -> str:
+    return (value or b"").decode(errors="replace")
+
+
+def to_path(value: bytes | None) -> Path | None:
+    return Path(os.fsdecode(value)) if value else None
+
+
+api = _load()
+
+__version__: str = to_text(api.bcr_version())
+LLVM_MAJOR: int = api.bcr_llvm_major()
+"""The LLVM that `link` and `compile` read and write bitcode with."""

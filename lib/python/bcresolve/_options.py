@@ -1,0 +1,80 @@
+"""The keyword options, and their translation to a `bcr_options`."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from collections.abc import Mapping
+from typing import Any, Literal, TypedDict
+
+from ._calls import c_string, c_unsigned, check
+from ._errors import Error, ErrorCode
+from ._native import api
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `Resolver` and of the module's functions. None means the default."""
+
+    device_lib_path: str | os.PathLike[str] | None
+    rocm_path: str | os.PathLike[str] | None
+    sysroot: str | os.PathLike[str] | None
+    hip_library: str | os.PathLike[str] | None
+    environment: Mapping[str, str] | None
+    llvm_major: int | None
+    wave_size: int | None
+    code_object_version: int | None
+    timeout: float | None
+    language: Literal["hip", "opencl", "openmp"] | None
+    daz: bool | None
+    finite_only: bool | None
+    unsafe_math: bool | None
+    correctly_rounded_sqrt: bool | None
+    asan: bool | None
+    strict: bool | None
+    require_gpu: bool | None
+
+
+_PATHS = ("device_lib_path", "rocm_path", "sysroot", "hip_library")
+_NUMBERS = ("llvm_major", "wave_size", "code_object_version")
+# In the order of bcr_language and of bcr_switch.
+_LANGUAGES = ("hip", "opencl", "openmp")
+_SWITCHES = (
+    "daz",
+    "finite_only",
+    "unsafe_math",
+    "correctly_rounded_sqrt",
+    "asan",
+    "strict",
+    "require_gpu",
+)
+
+
+def _c_value(name: str, value: Any) -> object:
+    if name in _PATHS:
+        return c_string(value)
+    if name in _NUMBERS:
+        return c_unsigned(name, value)
+    if name == "timeout":
+        return float(value)
+    if name == "environment":
+        entries = [c_string(f"{key}={text}") for key, text in value.items()]
+        return (ctypes.c_char_p * (len(entries) + 1))(*entries, None)
+    if value not in _LANGUAGES:
+        raise Error(
+            ErrorCode.INVALID_ARGUMENT, f"{value!r} is not a language", "use hip, opencl or openmp"
+        )
+    return _LANGUAGES.index(value)
+
+
+def apply_options(handle: ctypes.c_void_p, options: Options) -> None:
+    for name, value in options.items():
+        if name not in Options.__annotations__:
+            raise TypeError(
+                f"{name!r} is not an option; they are {', '.join(Options.__annotations__)}"
+            )
+        if value is None:
+            continue
+        if name in _SWITCHES:
+            check(api.bcr_options_set_switch(handle, _SWITCHES.index(name), bool(value)))
+        else:
+            check(getattr(api, f"bcr_options_set_{name}")(handle, _c_value(name, value)))
