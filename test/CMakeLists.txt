@@ -13,3 +13,8 @@ add_subdirectory(commands)
 add_subdirectory(internals)
 add_subdirectory(jit)
 add_subdirectory(shim)
+
+# First of the three, because it defines how pytest is run.
+add_subdirectory(python)
+add_subdirectory(compatibility)
+add_subdirectory(package)

@@ -1,0 +1,1 @@
+bcresolve_add_pytest_files(compatibility_test.py)

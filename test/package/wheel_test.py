@@ -1,0 +1,50 @@
+"""The wheel, in a virtual environment that has nothing else."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+from main_job import check_main_job, loaded_libraries
+from parts import INPUTS, run
+
+
+@pytest.fixture(scope="module")
+def venv(large_folder):
+    [wheel] = Path(os.environ["TEST_WHEEL_DIR"]).glob("bcresolve-*-py3-none-linux_*.whl")
+    run(sys.executable, "-m", "venv", "--without-pip", large_folder)
+    pip = (sys.executable, "-m", "pip", "--python", large_folder / "bin/python")
+    run(*pip, "install", "--no-index", wheel, variables={"PYTHONPATH": ""})
+    return large_folder
+
+
+@pytest.fixture(autouse=True)
+def _hide_the_other_copy(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", "")
+
+
+def test_its_commands_do_the_main_job(venv, rocm):
+    check_main_job(venv / "bin", rocm)
+
+
+def test_its_package_does_the_main_job(venv, rocm):
+    script = """if True:
+        import bcresolve, importlib.metadata, sys
+        assert bcresolve.__file__.startswith(sys.prefix)
+        assert bcresolve.__version__ == importlib.metadata.version("bcresolve")
+        print(bcresolve.compile(sys.argv[1], "gfx90a").data[:4])"""
+    assert run(venv / "bin/python", "-c", script, INPUTS / "exp.ll").stdout == "b'\\x7fELF'\n"
+
+
+def test_it_needs_no_llvm_and_carries_its_types_and_notices(venv):
+    [package] = venv.glob("lib/*/site-packages/bcresolve")
+    assert "LLVM" not in loaded_libraries(package)
+    assert (package / "py.typed").exists()
+    assert (package / "_prefix/share/doc/bcresolve/licences/LLVM.txt").exists()
+
+
+def test_a_program_that_it_runs_does_not_inherit_pythons_signal_settings(venv, rocm):
+    kill_self = ("sh", "-c", "kill -PIPE $$")
+    run(venv / "bin/bcresolve", "run", "--", *kill_self, status=-signal.SIGPIPE)

@@ -1,0 +1,38 @@
+set(in_venv "${CMAKE_CURRENT_SOURCE_DIR}/in-venv" "${PROJECT_BINARY_DIR}/venv")
+set(wheel_dir "${CMAKE_CURRENT_BINARY_DIR}/wheel")
+set(site_dir "${CMAKE_CURRENT_BINARY_DIR}/site")
+
+add_custom_target(python-test-files ALL)
+add_dependencies(python-test-files bcresolve-wheel-files)
+
+add_test(NAME "the wheel builds and installs"
+  COMMAND ${in_venv} "${CMAKE_CURRENT_SOURCE_DIR}/support/install_wheel.py"
+    "${PROJECT_BINARY_DIR}" "${wheel_dir}" "${site_dir}")
+set_tests_properties("the wheel builds and installs" PROPERTIES
+  FIXTURES_SETUP wheel SKIP_RETURN_CODE 77 TIMEOUT 600)
+
+set_property(GLOBAL PROPERTY BCRESOLVE_PYTEST_COMMAND ${in_venv} -m pytest --quiet)
+set_property(GLOBAL PROPERTY BCRESOLVE_PYTEST_ENVIRONMENT
+  "PYTHONPATH=${site_dir}"
+  "PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINARY_DIR}/bytecode"
+  "TEST_BUILD_DIR=${PROJECT_BINARY_DIR}"
+  "TEST_BIN_DIR=${BCRESOLVE_BINDIR}"
+  "TEST_LIB_DIR=${BCRESOLVE_LIBDIR}"
+  "TEST_PARTS_DIR=${BCRESOLVE_TEST_PARTS}"
+  "TEST_WHEEL_DIR=${wheel_dir}"
+  "TEST_CMAKE=${CMAKE_COMMAND}"
+  "TEST_CPACK=${CMAKE_CPACK_COMMAND}")
+
+# One CTest test for each pytest file. They import bcresolve from the wheel.
+function(bcresolve_add_pytest_files)
+  get_property(command GLOBAL PROPERTY BCRESOLVE_PYTEST_COMMAND)
+  get_property(environment GLOBAL PROPERTY BCRESOLVE_PYTEST_ENVIRONMENT)
+  foreach(file IN LISTS ARGN)
+    file(RELATIVE_PATH name "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
+    add_test(NAME ${name} COMMAND ${command} ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    set_tests_properties(${name} PROPERTIES
+      ENVIRONMENT "${environment}" FIXTURES_REQUIRED wheel SKIP_RETURN_CODE 77 TIMEOUT 600)
+  endforeach()
+endfunction()
+
+bcresolve_add_pytest_files(api_test.py triton_test.py tvm_test.py)

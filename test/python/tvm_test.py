@@ -1,0 +1,155 @@
+"""The real TVM from PyPI. Nothing here runs on a GPU."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+import tvm
+from tvm.script import tirx as T
+from tvm.support import rocm as stock
+
+import bcresolve.tvm
+from code_objects import check_code_object, load_in_hip
+from parts import SOURCE, device_libraries, program, run
+
+EXAMPLE = SOURCE / "docs/examples/tvm_kernel.py"
+RETIRED_FILES = [
+    f"oclc_{switch}_{state}.bc"
+    for switch in ("daz_opt", "correctly_rounded_sqrt")
+    for state in ("on", "off")
+]
+
+# Functions that return the constants that were linked, so that TVM's optimised IR shows them.
+PROBES = """
+@__oclc_ISA_version = external addrspace(4) constant i32
+@__oclc_wavefrontsize64 = external addrspace(4) constant i8
+@__oclc_ABI_version = external addrspace(4) constant i32
+""" + "".join(
+    f"define {kind} @probe_{name}() {{\n"
+    f"  %value = load {kind}, ptr addrspace(4) @__oclc_{name}\n  ret {kind} %value\n}}\n"
+    for name, kind in [("ISA_version", "i32"), ("wavefrontsize64", "i8"), ("ABI_version", "i32")]
+)
+
+
+def kernel_calling(function):
+    @T.prim_func(s_tir=True)
+    def call(x: T.Buffer((256,), "float32")):
+        for i in T.thread_binding(256, thread="threadIdx.x"):
+            x[i] = T.call_pure_extern("float32", function, x[i])
+
+    return call
+
+
+SINE = kernel_calling("__ocml_sin_f32")
+
+
+def use_stock_callbacks():
+    tvm.register_global_func(
+        "tvm_callback_rocm_bitcode_path", stock.callback_rocm_bitcode_path, override=True
+    )
+    tvm.register_global_func("tvm_callback_rocm_link", stock.callback_rocm_link, override=True)
+
+
+def linked_constants(target):
+    probes = Path("probes.ll").absolute()
+    probes.write_text(PROBES)
+    paths = [str(probes), *tvm.get_global_func("tvm_callback_rocm_bitcode_path")()]
+    tvm.register_global_func("tvm_callback_rocm_bitcode_path", lambda: paths, override=True)
+    [module] = tvm.compile(SINE, target).mod.imports
+    found = re.findall(r"@probe_(\w+)\(.*\n\s*ret \w+ (\d+)", module.inspect_source("llvm"))
+    return {name: int(value) for name, value in found}
+
+
+@pytest.mark.parametrize(("target", "wave_size"), [("gfx90a", 64), ("gfx1100", 32)])
+def test_the_example_needs_no_other_program_and_hip_loads_its_output(rocm, target, wave_size):
+    run(sys.executable, EXAMPLE, target, "k.hsaco", variables={"PATH": "/nowhere"})
+    check_code_object("k.hsaco", target, wave_size, version=5)
+    load_in_hip("k.hsaco", "sine_kernel", gpu=target)
+    assert "hipModuleLoad gave" in load_in_hip("k.hsaco", "sine_kernel", "gfx906", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "isa", "wave_size", "version"),
+    [
+        ("gfx90a", {}, 9010, 64, 5),
+        ("gfx1100", {}, 11000, 32, 5),
+        ("gfx1100", {"wave_size": 64, "code_object_version": 6}, 11000, 64, 6),
+    ],
+)
+def test_the_constants_agree_with_the_code(rocm, target, options, isa, wave_size, version):
+    adapter = bcresolve.tvm.install(target, **options)
+    assert adapter.wave_size == adapter.target.attrs["thread_warp_size"] == wave_size
+    assert linked_constants(adapter.target) == {
+        "ISA_version": isa,
+        "wavefrontsize64": wave_size == 64,
+        "ABI_version": version * 100,
+    }
+    Path("k.hsaco").write_bytes(adapter.last_code_object)
+    check_code_object("k.hsaco", target, wave_size, version)
+
+
+# TVM's own link callback leaves a file open.
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_stock_tvm_links_the_constants_of_another_gpu(rocm, monkeypatch):
+    program("ld.lld-22")
+    monkeypatch.setenv("ROCM_PATH", str(rocm.parents[1]))
+    use_stock_callbacks()
+    constants = linked_constants(tvm.target.Target({"kind": "rocm", "mcpu": "gfx1100"}))
+    assert (constants["ISA_version"], constants["wavefrontsize64"]) == (8003, 1)
+
+
+def test_without_the_retired_files_stock_tvm_fails_and_the_adapter_works(rocm, monkeypatch):
+    for name in RETIRED_FILES:
+        (rocm / name).unlink()
+    monkeypatch.setenv("ROCM_PATH", str(rocm.parents[1]))
+    use_stock_callbacks()
+    with pytest.raises(RuntimeError, match="could not find bitcode oclc_daz_opt_on"):
+        tvm.compile(SINE, tvm.target.Target({"kind": "rocm", "mcpu": "gfx90a"}))
+
+    adapter = bcresolve.tvm.install("gfx90a")
+    tvm.compile(kernel_calling("__ocml_sqrt_f32"), adapter.target)
+    Path("k.hsaco").write_bytes(adapter.last_code_object)
+    check_code_object("k.hsaco", "gfx90a", wave_size=64, version=5)
+    load_in_hip("k.hsaco", "call_kernel", gpu="gfx90a")
+
+
+def test_an_old_rocm_gets_a_code_object_version_that_its_runtime_loads():
+    adapter = bcresolve.tvm.install("gfx90a:xnack-", device_lib_path=device_libraries("5.2.3"))
+    tvm.compile(SINE, adapter.target)
+    Path("k.hsaco").write_bytes(adapter.last_code_object)
+    check_code_object("k.hsaco", "gfx90a", wave_size=64, version=4)
+    assert b"gfx90a:xnack-" in adapter.last_code_object
+
+
+@pytest.mark.parametrize(
+    ("target", "problem"),
+    [
+        ({"mcpu": "gfx1030"}, "gfx1030, not gfx1100"),
+        ({"mcpu": "gfx1100", "mattr": ["+wavefrontsize64"]}, "wave size 64, not 32"),
+    ],
+)
+def test_compiling_for_another_target_is_refused(rocm, target, problem):
+    bcresolve.tvm.install("gfx1100")
+    with pytest.raises(RuntimeError, match=problem):
+        tvm.compile(SINE, tvm.target.Target({"kind": "rocm", **target}))
+
+
+def test_an_undefined_symbol_is_named(rocm):
+    target = bcresolve.tvm.install("gfx90a").target
+    with pytest.raises(RuntimeError, match="undefined symbol __ocml_sinn_f32"):
+        tvm.compile(kernel_calling("__ocml_sinn_f32"), target)
+
+
+def test_ockl_is_linked_where_tvm_can_take_it_and_explained_where_not(rocm):
+    @T.prim_func(s_tir=True)
+    def count(x: T.Buffer((256,), "int32")):
+        for i in T.thread_binding(256, thread="threadIdx.x"):
+            x[i] = T.call_pure_extern("int32", "__ockl_popcount_u32", x[i])
+
+    [module] = tvm.compile(count, bcresolve.tvm.install("gfx90a").target).mod.imports
+    assert "v_bcnt_u32_b32" in module.inspect_source("asm")
+
+    old = bcresolve.tvm.install("gfx90a", device_lib_path=device_libraries("5.2.3"))
+    with pytest.raises(RuntimeError, match=r"(?s)__ockl_popcount_u32.*use a newer ROCm"):
+        tvm.compile(count, old.target)
