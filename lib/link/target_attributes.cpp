@@ -65,13 +65,20 @@ std::vector<StringRef> TargetAttributes::withTargetFeatures(ArrayRef<StringRef> 
   return merged;
 }
 
+bool TargetAttributes::lacks(StringRef feature) const {
+  const auto has = [&](StringRef name) { return llvm::is_contained(features_, "+" + name.str()); };
+  // LLVM's table is silent on this one. The data-centre chips have no such instructions.
+  if (feature == "extended-image-insts")
+    return has("gfx90a-insts") || has("gfx1250-insts");
+  return !has(feature) && someProcessorLists(feature);
+}
+
 std::optional<std::string>
 TargetAttributes::missingFeature(const llvm::Function &libraryFunction) const {
   if (!knowsProcessorFeatures_)
     return std::nullopt;
   for (StringRef feature : ownFeatures(libraryFunction))
-    if (startsWith(feature, "+") && !llvm::is_contained(features_, feature) &&
-        someProcessorLists(feature.drop_front()))
+    if (startsWith(feature, "+") && lacks(feature.drop_front()))
       return feature.drop_front().str();
   return std::nullopt;
 }

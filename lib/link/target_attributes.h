@@ -32,6 +32,7 @@ public:
 private:
   /// The target's features that `own` does not mention, then `own`.
   std::vector<StringRef> withTargetFeatures(ArrayRef<StringRef> own) const;
+  bool lacks(StringRef feature) const;
   void recordIn(llvm::Function &function) const;
 
   Settings settings_;

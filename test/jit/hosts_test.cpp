@@ -53,7 +53,7 @@ void checkSameAsPlainLinker(const std::string &host, const char *release, const 
   REQUIRE(compared.status == 0);
   // The last line counts the functions; the lines before it name those refused for this chip.
   CHECK(std::stoi(compared.lines().back()) > 12000);
-  CHECK(compared.lines().size() < 50);
+  CHECK(compared.lines().size() < 200);
 }
 
 /// With 6.4.3 first in the search and 5.2.3 behind it.

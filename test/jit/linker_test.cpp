@@ -64,6 +64,12 @@ TEST_CASE("a failed link says why and leaves the module as it was") {
                  .refusal(linkerFor("5.2.3"), "gfx701", BCR_ERROR_UNSUPPORTED_FUNCTION),
              mentions("needs the feature s-memrealtime"));
 
+  const std::string sampling = "declare void @__ockl_image_sample_grad_1D() @address = global ptr "
+                               "@__ockl_image_sample_grad_1D";
+  CHECK_THAT(Kernel(sampling).refusal(linker, "gfx942", BCR_ERROR_UNSUPPORTED_FUNCTION),
+             mentions("extended-image-insts"));
+  CHECK(Kernel(sampling).link(linker, "gfx1100").files.at(0) == "ockl.bc");
+
   LinkOptions options = optionsFor(deviceLibraries("6.4.3"));
   options.waveSize = 16;
   CHECK_THAT(Kernel::fromInput("exp.ll").refusal(DeviceLibraryLinker(options), "gfx90a",

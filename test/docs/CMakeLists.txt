@@ -1,0 +1,9 @@
+add_executable(example-compile "${PROJECT_SOURCE_DIR}/docs/examples/compile.c")
+bcresolve_enable_warnings(example-compile)
+set_target_properties(example-compile PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_link_libraries(example-compile PRIVATE bcresolve::bcresolve)
+
+bcresolve_add_tests(docs-tests examples_test.cpp)
+target_compile_definitions(docs-tests PRIVATE
+  CXX_COMPILER="${CMAKE_CXX_COMPILER}" LLVM_INCLUDE_DIR="${LLVM_INCLUDE_DIR}")
+add_dependencies(docs-tests example-compile)
