@@ -25,11 +25,13 @@ set(BCRESOLVE_CORE_SOURCES
   link/engine.cpp
   link/fold_controls.cpp
   link/function_copier.cpp
+  link/host_llvm.cpp
   link/import.cpp
   link/library_cache.cpp
   link/library_set.cpp
   link/llvm_compat.cpp
   link/module_facts.cpp
+  link/signature.cpp
   link/target_attributes.cpp)
 
 # Defines bcresolve::llvm from the sources in `source_dir`, against the LLVM that find_package(LLVM)

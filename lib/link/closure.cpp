@@ -1,6 +1,6 @@
 #include "link/closure.h"
 
-#include "link/context_mapper.h"
+#include "link/signature.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/InstrTypes.h>
@@ -10,24 +10,8 @@
 namespace bcresolve {
 namespace {
 
-std::string typeText(const llvm::Type *type) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  type->print(stream, /*IsForDebug=*/false, /*NoDetails=*/true);
-  return stream.str();
-}
-
-bool callFits(const llvm::CallBase &call, const llvm::Function &callee) {
-  const llvm::FunctionType *made = call.getFunctionType();
-  const llvm::FunctionType *real = callee.getFunctionType();
-  const llvm::Type *madeResult = made->getReturnType();
-  const llvm::Type *realResult = real->getReturnType();
-  // HIP's headers have declared ockl's 64-bit ids as 32-bit, which reads the low half.
-  const bool takesLowHalf = madeResult->isIntegerTy(32) && realResult->isIntegerTy(64);
-  return call.getCallingConv() == callee.getCallingConv() &&
-         (takesLowHalf || ContextMapper::sameShape(realResult, madeResult)) &&
-         std::equal(real->param_begin(), real->param_end(), made->param_begin(), made->param_end(),
-                    ContextMapper::sameShape);
+const llvm::Function *functionOf(const llvm::GlobalValue *global) {
+  return global ? llvm::dyn_cast_or_null<llvm::Function>(global->getAliaseeObject()) : nullptr;
 }
 
 class ClosureBuilder {
@@ -58,27 +42,45 @@ private:
         return symbol.takeError();
       addMention(**symbol, nullptr);
       addUse(**symbol, **symbol);
+      if (!isOverridden(**symbol, module_))
+        closure_.keptAlive.push_back(*symbol);
     }
     return Error::success();
   }
 
   Error addRoot(const llvm::GlobalValue &global) {
-    const StringRef name = global.getName();
+    // LLVM itself turns OpenCL's printf into calls of this, after the link.
+    const bool isPrintf = isOpenCl() && global.getName() == "printf";
+    const StringRef name = isPrintf ? "__printf_alloc" : global.getName();
     Expected<const Symbol *> symbol = libraries_.find(name);
     if (!symbol)
       return symbol.takeError();
-    if (*symbol) {
-      checkCalls(global, **symbol);
-      addMention(**symbol, nullptr);
-      addUse(**symbol, **symbol);
-    } else if (global.isDeclaration() && !global.hasExternalWeakLinkage()) {
-      if (isDeviceLibraryName(name))
-        reportUndefined(name, name_);
-      else
-        closure_.foreignSymbols.push_back(name.str());
+    if (!*symbol) {
+      if (global.isDeclaration())
+        addMissing(name, global.hasExternalWeakLinkage());
+      return Error::success();
     }
+    if (!isPrintf)
+      checkCalls(global, **symbol);
+    else if (!isOverridden(**symbol, module_))
+      closure_.keptAlive.push_back(*symbol);
+    addMention(**symbol, nullptr);
+    addUse(**symbol, **symbol);
     return Error::success();
   }
+
+  void addMissing(StringRef name, bool isWeak) {
+    const Install &install = libraries_.install();
+    if (isDeviceLibraryName(name) && !isWeak)
+      reportUndefined(name, name_);
+    else if (isOpenCl() && !install.has(libraryStem(Library::OpenCl)))
+      report(takeDiagnostic(
+          missingLibrary(install, Library::OpenCl, compose("{0} calls {1}", name_, name))));
+    else if (!isWeak || isDeviceLibraryName(name))
+      closure_.foreignSymbols.push_back(name.str());
+  }
+
+  bool isOpenCl() const { return libraries_.settings().language == Language::OpenCl; }
 
   std::string fileOf(Library library) const {
     return libraryStem(library) + libraries_.install().suffix;
@@ -101,8 +103,10 @@ private:
   }
 
   void addUse(const Symbol &symbol, const Symbol &root) {
-    if (symbol.control || !used_.insert(&symbol).second || isOverridden(symbol, module_))
+    if (symbol.control || !used_.insert(&symbol).second)
       return;
+    if (isOverridden(symbol, module_))
+      return checkOverride(symbol);
     if (!symbol.definition) {
       reportUndefined(symbol.name, compose("{0} in {1}", root.name, fileOf(root.library)));
       return;
@@ -166,28 +170,35 @@ private:
 
   /// LLVM takes a call of the wrong type without complaint, and makes wrong code of it.
   void checkCalls(const llvm::GlobalValue &declaration, const Symbol &symbol) {
-    const auto *callee =
-        symbol.definition
-            ? llvm::dyn_cast_or_null<llvm::Function>(symbol.definition->getAliaseeObject())
-            : nullptr;
+    const auto lock = libraries_.lockForReading();
+    const llvm::Function *callee = functionOf(symbol.definition);
     for (const llvm::User *user : declaration.users()) {
       const auto *call = llvm::dyn_cast<llvm::CallBase>(user);
-      if (!call || call->getCalledOperand() != &declaration)
-        continue;
-      const auto lock = libraries_.lockForReading();
-      if (callee && callFits(*call, *callee))
-        continue;
-      const bool sameConvention = !callee || call->getCallingConv() == callee->getCallingConv();
-      return report(
-          {BCR_ERROR_INVALID_MODULE,
-           compose("{0} calls {1} with the wrong {2}", name_, symbol.name,
-                   sameConvention ? "type" : "calling convention"),
-           "declare and call it as the library defines it",
-           {{"called", typeText(call->getFunctionType())},
-            {"defined", callee ? compose("{0} in {1}", typeText(callee->getFunctionType()),
-                                         fileOf(symbol.library))
-                               : "as a variable"}}});
+      if (call && call->getCalledOperand() == &declaration &&
+          !(callee && fits(signatureOf(*call), signatureOf(*callee))))
+        return reportWrongType("calls", symbol, signatureOf(*call));
     }
+  }
+
+  /// The library will call the module's definition as it would call its own.
+  void checkOverride(const Symbol &symbol) {
+    const auto lock = libraries_.lockForReading();
+    const llvm::Function *original = functionOf(symbol.definition);
+    const llvm::Function *own = functionOf(module_.getNamedValue(symbol.name));
+    if (original && own && !fits(signatureOf(*original), signatureOf(*own)))
+      reportWrongType("defines", symbol, signatureOf(*own));
+  }
+
+  void reportWrongType(const char *verb, const Symbol &symbol, Signature inModule) {
+    const llvm::Function *original = functionOf(symbol.definition);
+    report(
+        {BCR_ERROR_INVALID_MODULE,
+         compose("{0} {1} {2} with the wrong type or calling convention", name_, verb, symbol.name),
+         "declare it as the library defines it",
+         {{"module", describe(inModule)},
+          {"library", original ? compose("{0} in {1}", describe(signatureOf(*original)),
+                                         fileOf(symbol.library))
+                               : "a variable"}}});
   }
 
   static constexpr size_t maxNotes = 12;
@@ -241,7 +252,14 @@ std::string adviceForForeignSymbol(StringRef name) {
   StringRef stem = name;
   if (isDouble || (stem.consume_back("f") && llvm::is_contained(libm, stem)))
     return compose("a GPU has no libm: call __ocml_{0}_{1}", stem, isDouble ? "f64" : "f32");
-  return "define it in the module, or first link in the bitcode that does (llvm-link)";
+  if (name == "printf" || name == "__printf_alloc")
+    return "only OpenCL has a plain printf: pass --language opencl, or call __ockl_printf_begin "
+           "and its kin";
+  const std::string advice =
+      "define it in the module, or first link in the bitcode that does (llvm-link)";
+  return startsWith(name, "_Z") ? advice + ";\nan OpenCL built-in needs --language opencl, and a "
+                                           "ROCm as new as the compiler"
+                                : advice;
 }
 
 } // namespace bcresolve

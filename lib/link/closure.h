@@ -10,6 +10,8 @@ struct Closure {
   Reach reach;
   /// The definitions to copy into the module.
   std::vector<const Symbol *> definitions;
+  /// Those of them that code added after the link will call, and that must not be optimised away.
+  std::vector<const Symbol *> keptAlive;
   /// The constants that the files refer to and the module does not define.
   std::vector<const ControlSymbol *> controls;
   /// Names that the module needs and that are not the device libraries' business.

@@ -1,5 +1,6 @@
 #include "link/engine.h"
 
+#include "link/host_llvm.h"
 #include "link/import.h"
 #include "link/library_cache.h"
 #include "link/llvm_compat.h"
@@ -62,15 +63,33 @@ Error checkReaders(const Request &request, const Install &install, bool readsHer
                          install);
 }
 
-Error checkCodeGenerator(CodeGenerator generator, const Request &request, Settings settings) {
-  if (generator == CodeGenerator::Any)
-    return request.llvmMajor ? checkLlvmKnows(*request.llvmMajor, settings) : Error::success();
-  Processor &processor = settings.target.processor;
-  if (llvmKnowsProcessor(processor.name))
-    processor.firstLlvm = processor.lastLlvm = 0;
-  else if (processor.lastLlvm == 0 || processor.firstLlvm > LLVM_VERSION_MAJOR)
-    processor.firstLlvm = std::max<unsigned>(processor.firstLlvm, LLVM_VERSION_MAJOR + 1);
-  return checkLlvmKnows(LLVM_VERSION_MAJOR, settings);
+/// Also looks for what an upgrade by copying leaves behind: files of two releases in one folder.
+Error checkFiles(const Plan &plan, const Request &request, LibraryCache &cache,
+                 Warnings &warnings) {
+  const Install &install = *plan.install;
+  for (const PlannedFile &file : plan.files) {
+    if (file.generated)
+      continue;
+    Expected<CheckedFile> checked = file.control
+                                        ? cache.checkControl(install, *file.control, plan.settings)
+                                        : cache.checkLibrary(file.path);
+    if (!checked)
+      return checked.takeError();
+    if (checked->llvmMajor == 0 || checked->llvmMajor == install.ocml.llvmMajor)
+      continue;
+    Diagnostic mixture =
+        warning(compose("{0} was written by LLVM {1} and the ocml{2} beside it by LLVM {3}, so the "
+                        "folder may mix two releases",
+                        file.path, checked->llvmMajor, install.suffix, install.ocml.llvmMajor),
+                "empty the folder, and install one release's device libraries in it");
+    if (!file.control && checked->llvmMajor > request.llvmMajor.value_or(~0U)) {
+      mixture.code = BCR_ERROR_INCOMPATIBLE_LLVM;
+      return fail(std::move(mixture));
+    }
+    if (warnings.empty())
+      warnings.push_back(std::move(mixture));
+  }
+  return Error::success();
 }
 
 void warnOfOldLayout(const Request &request, const Install &install, Warnings &warnings) {
@@ -83,10 +102,12 @@ void warnOfOldLayout(const Request &request, const Install &install, Warnings &w
 }
 
 /// The names that `module` leaves undefined, if it can be linked with no ROCm at all.
-std::optional<std::vector<std::string>> onlyForeignSymbols(const llvm::Module &module) {
+std::optional<std::vector<std::string>> onlyForeignSymbols(const llvm::Module &module,
+                                                           Language language) {
   std::vector<std::string> names;
   for (const llvm::GlobalValue *global : undefinedGlobals(module)) {
-    if (isDeviceLibraryName(global->getName()))
+    // OpenCL's built-ins have no prefix to know them by.
+    if (language == Language::OpenCl || isDeviceLibraryName(global->getName()))
       return std::nullopt;
     if (global->isDeclaration() && !global->hasExternalWeakLinkage())
       names.push_back(global->getName().str());
@@ -138,10 +159,12 @@ Expected<Engine::Decision> Engine::tryInstall(const Job &job,
   Settings settings = job.settings;
   if (settings.codeObjectVersion == 0)
     settings.codeObjectVersion = defaultCodeObjectVersion(install.get());
-  if (install->has(controlStem(Control::Isa, settings)))
-    if (Error error =
-            cache.readControl(*install, Control::Isa, settings).moveInto(settings.isaNumber))
-      return error;
+  if (install->has(controlStem(Control::Isa, settings))) {
+    Expected<CheckedFile> file = cache.checkControl(*install, Control::Isa, settings);
+    if (!file)
+      return file.takeError();
+    settings.isaNumber = file->value;
+  }
 
   Decision decision;
   if (job.module) {
@@ -153,14 +176,8 @@ Expected<Engine::Decision> Engine::tryInstall(const Job &job,
   const Reach *reach = job.module ? &decision.closure.reach : nullptr;
   if (Error error = makePlan(settings, install, reach, warnings).moveInto(decision.plan))
     return error;
-  for (const PlannedFile &file : decision.plan.files) {
-    if (file.generated || (job.module && !file.control))
-      continue;
-    if (Error error = file.control
-                          ? cache.readControl(*install, *file.control, settings).takeError()
-                          : cache.checkLibrary(file.path))
-      return error;
-  }
+  if (Error error = checkFiles(decision.plan, request_, cache, warnings))
+    return error;
   if (decision.closure.fault)
     return fail(std::move(*decision.closure.fault));
   if (job.handsOverFiles)
@@ -214,14 +231,19 @@ Expected<Engine::Decision> Engine::decide(StringRef target, Job &job, Journal &j
   if (Error error =
           settle(request_, std::move(*id), facts, journal.warnings).moveInto(job.settings))
     return error;
-  if (Error error = checkCodeGenerator(codeGenerator_, request_, job.settings))
-    return error;
+  if (codeGenerator_ == CodeGenerator::ThisLlvm)
+    if (Error error = fitToHostLlvm(job.settings))
+      return error;
+  if (request_.llvmMajor)
+    if (Error error = checkLlvmKnows(*request_.llvmMajor, job.settings))
+      return error;
 
   Decision decision;
   if (Error error = chooseInstall(job, journal).moveInto(decision)) {
     const bool mayGoWithout = job.module && !job.settings.asan && !searchOptions_.isExplicit() &&
                               job.settings.target.processor.known;
-    auto foreignSymbols = mayGoWithout ? onlyForeignSymbols(*job.module) : std::nullopt;
+    auto foreignSymbols =
+        mayGoWithout ? onlyForeignSymbols(*job.module, job.settings.language) : std::nullopt;
     if (!foreignSymbols || !dependsOnDisk(peekErrorCode(error))) {
       if (logsDecisions_)
         logDecision(journal, nullptr);

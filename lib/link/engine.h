@@ -17,8 +17,7 @@ class LibraryCache;
 /// What to do about an undefined symbol that no device library could be meant to define.
 enum class ForeignSymbols { Warn, Allow };
 
-/// Who will compile the linked module. A JIT's own LLVM is asked what it knows, not judged by its
-/// version: AMD's builds know processors that upstream's of the same number do not.
+/// Who will compile the linked module.
 enum class CodeGenerator { Any, ThisLlvm };
 
 /// Safe to share between threads.

@@ -31,7 +31,8 @@ public:
   Importer(llvm::Module &module, const LibrarySet &libraries)
       : module_(module), libraries_(libraries), mapper_(module.getContext(), *this) {}
 
-  void import(ArrayRef<const Symbol *> symbols) {
+  void import(const Closure &closure) {
+    const ArrayRef<const Symbol *> symbols = closure.definitions;
     for (const Symbol *symbol : symbols)
       if (const GlobalValue *declaration = declarationOf(*symbol, module_))
         mapper_.equate(symbol->definition->getValueType(), declaration->getValueType());
@@ -45,8 +46,12 @@ public:
           replace(*declaration, *(*this)(*symbol->definition));
     for (const Symbol *symbol : symbols)
       fill(*symbol);
-    if (!keptAlive_.empty())
-      llvm::appendToCompilerUsed(module_, keptAlive_);
+    std::vector<GlobalValue *> keptAlive;
+    for (const Symbol *symbol : closure.keptAlive)
+      if (GlobalValue *copy = copies_.lookup(symbol))
+        keptAlive.push_back(copy);
+    if (!keptAlive.empty())
+      llvm::appendToCompilerUsed(module_, keptAlive);
   }
 
   /// The module's counterpart of a library's global.
@@ -108,7 +113,6 @@ private:
     if (symbol.library == Library::Asan && symbol.isExported) {
       copy->setLinkage(source.getLinkage());
       copy->setVisibility(source.getVisibility());
-      keptAlive_.push_back(copy);
     }
     copies_[&symbol] = copy;
   }
@@ -126,7 +130,6 @@ private:
   const LibrarySet &libraries_;
   ContextMapper mapper_;
   llvm::SmallDenseMap<const Symbol *, GlobalValue *, 32> copies_;
-  std::vector<GlobalValue *> keptAlive_;
 };
 
 void defineControl(llvm::Module &module, const ControlSymbol &symbol, const Settings &settings) {
@@ -157,7 +160,7 @@ void importClosure(llvm::Module &module, const Closure &closure, const LibrarySe
   for (const ControlSymbol *symbol : closure.controls)
     defineControl(module, *symbol, libraries.settings());
   const auto lock = libraries.lockForReading();
-  Importer(module, libraries).import(closure.definitions);
+  Importer(module, libraries).import(closure);
 }
 
 } // namespace bcresolve

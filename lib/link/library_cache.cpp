@@ -11,7 +11,7 @@ namespace bcresolve {
 namespace {
 
 auto linkKey(const Settings &s) {
-  return std::tie(s.target.processor.name, s.target.sramEcc, s.target.xnack, s.waveSize,
+  return std::tie(s.target.processor.name, s.target.sramEcc, s.target.xnack, s.language, s.waveSize,
                   s.codeObjectVersion, s.isaNumber, s.daz, s.flushesAllTypes, s.finiteOnly,
                   s.unsafeMath, s.correctlyRoundedSqrt, s.asan);
 }
@@ -42,8 +42,8 @@ LibraryCache::LibraryCache(const System &system, const SearchOptions &options)
 
 LibraryCache::~LibraryCache() = default;
 
-Expected<unsigned> LibraryCache::readControl(const Install &install, Control control,
-                                             const Settings &settings) {
+Expected<CheckedFile> LibraryCache::checkControl(const Install &install, Control control,
+                                                 const Settings &settings) {
   const std::string path = install.pathOf(controlStem(control, settings));
   const std::lock_guard lock(mutex_);
   if (const auto known = checkedFiles_.find(path); known != checkedFiles_.end())
@@ -58,24 +58,24 @@ Expected<unsigned> LibraryCache::readControl(const Install &install, Control con
   // A listing of libraries that are too new for this LLVM must not depend on parsing them.
   if (!module && file->summary.llvmMajor > LLVM_VERSION_MAJOR) {
     llvm::consumeError(module.takeError());
-    return controlValue(mainSymbol(control), settings);
+    return CheckedFile{file->summary.llvmMajor, controlValue(mainSymbol(control), settings)};
   }
   if (!module)
     return damagedLibrary(path, llvm::toString(module.takeError()));
   Expected<unsigned> value = checkedControlValue(**module, install, control, settings);
-  if (value)
-    checkedFiles_[path] = *value;
-  return value;
+  if (!value)
+    return value.takeError();
+  return checkedFiles_[path] = {file->summary.llvmMajor, *value};
 }
 
-Error LibraryCache::checkLibrary(const std::string &path) {
+Expected<CheckedFile> LibraryCache::checkLibrary(const std::string &path) {
   const std::lock_guard lock(mutex_);
-  if (checkedFiles_.count(path))
-    return Error::success();
-  if (Expected<LibraryFile> file = readLibraryFile(system_, path); !file)
+  if (const auto known = checkedFiles_.find(path); known != checkedFiles_.end())
+    return known->second;
+  Expected<LibraryFile> file = readLibraryFile(system_, path);
+  if (!file)
     return file.takeError();
-  checkedFiles_[path] = 0;
-  return Error::success();
+  return checkedFiles_[path] = {file->summary.llvmMajor};
 }
 
 std::shared_ptr<LibrarySet>

@@ -9,6 +9,13 @@
 
 namespace bcresolve {
 
+struct CheckedFile {
+  /// Of its producer; 0 if it names none.
+  unsigned llvmMajor = 0;
+  /// For a control file, that of its main symbol.
+  unsigned value = 0;
+};
+
 /// Safe to share between threads.
 class LibraryCache {
 public:
@@ -17,11 +24,12 @@ public:
 
   const Search &search() const { return search_; }
 
-  /// The value that the install's file for `control` defines. Fails if its name says otherwise.
-  Expected<unsigned> readControl(const Install &install, Control control, const Settings &settings);
+  /// Fails unless the install's file for `control` defines the value that its name says.
+  Expected<CheckedFile> checkControl(const Install &install, Control control,
+                                     const Settings &settings);
 
   /// Fails unless `path` is whole bitcode for an AMD GPU.
-  Error checkLibrary(const std::string &path);
+  Expected<CheckedFile> checkLibrary(const std::string &path);
 
   std::shared_ptr<LibrarySet> librariesFor(const std::shared_ptr<const Install> &install,
                                            const Settings &settings);
@@ -34,8 +42,8 @@ private:
   const Search search_;
 
   std::mutex mutex_;
-  /// By path; the value of a control file's main symbol.
-  llvm::StringMap<unsigned> checkedFiles_;
+  /// By path.
+  llvm::StringMap<CheckedFile> checkedFiles_;
   /// Most recently used first.
   std::list<std::shared_ptr<LibrarySet>> sets_;
   std::unique_ptr<llvm::LLVMContext> controlContext_;

@@ -126,10 +126,16 @@ Expected<Symbol *> LibrarySet::lookUp(StringRef name) {
     return byName_[name] = &symbol;
   }
   const std::optional<Library> home = homeLibrary(name);
-  // The large opencl.bc comes last, and the sanitizer's malloc is not for everyone.
+  // These two define ordinary names, such as malloc and step, which other code may mean otherwise.
+  const auto isInUse = [&](Library library) {
+    return library == Library::Asan
+               ? settings_.asan
+               : library != Library::OpenCl || settings_.language == Language::OpenCl;
+  };
+  // The large opencl.bc comes last.
   for (Library library :
        {Library::Asan, Library::Ocml, Library::Ockl, Library::Hip, Library::OpenCl}) {
-    if (home ? library != *home : library == Library::Asan && !settings_.asan)
+    if (home ? library != *home : !isInUse(library))
       continue;
     Expected<llvm::Module *> module = moduleOf(library, name);
     if (!module)

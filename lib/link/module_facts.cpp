@@ -21,14 +21,9 @@ public:
 
   Expected<ModuleFacts> read() {
     readFlags();
-    llvm::AttributeSet previous;
-    for (const llvm::Function &function : module_) {
-      const llvm::AttributeSet attributes = function.getAttributes().getFnAttrs();
-      if (function.isDeclaration() || attributes == previous)
-        continue;
-      previous = attributes;
-      readFunction(function);
-    }
+    for (const llvm::Function &function : module_)
+      if (!function.isDeclaration())
+        readFunction(function);
     for (const ControlSymbol &symbol : controlSymbols)
       if (const auto value = integerValueOf(module_.getNamedValue(symbol.name)))
         readControl(symbol, *value);
@@ -72,12 +67,20 @@ private:
       return function.getFnAttribute(key).getValueAsString();
     };
     const StringRef name = function.getName();
-    if (const StringRef cpu = attribute("target-cpu");
-        !cpu.empty() && !startsWith(cpu, "generic")) {
-      const std::optional<Processor> processor = findProcessor(cpu);
+    const StringRef cpu = attribute("target-cpu");
+    const std::optional<Processor> processor = findProcessor(cpu);
+    if (!cpu.empty() && !startsWith(cpu, "generic"))
       state(facts_.processor, processor ? processor->name : cpu.str(), "target", "function", name);
-    }
-    readFeatures(attribute("target-features"), name);
+    const bool isKernel = function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
+    facts_.isOpenCl |=
+        isKernel && function.hasMetadata() && function.getMetadata("kernel_arg_addr_space");
+    // clang leaves out what is LLVM's default, after it has compiled the source to rely on that.
+    const bool silenceIsDefault = facts_.madeByClang && isKernel && processor;
+
+    const StringRef features = attribute("target-features");
+    readFeatures(features, name);
+    if (silenceIsDefault && !features.contains("wavefrontsize"))
+      state(facts_.waveSize, processor->defaultWaveSize(), "wave size", "function", name);
 
     const StringRef general = attribute("denormal-fp-math");
     const StringRef own = attribute("denormal-fp-math-f32");
@@ -85,12 +88,15 @@ private:
     const auto flushes = [](StringRef mode) {
       return mode.contains("preserve-sign") || mode.contains("positive-zero");
     };
-    if (!f32.empty() && !startsWith(f32, "dynamic"))
+    if (f32.empty() ? silenceIsDefault : !startsWith(f32, "dynamic"))
       state(facts_.daz, flushes(f32), "flushing of denormals", "function", name);
     facts_.flushesAllTypes |= flushes(general);
   }
 
   void readFeatures(StringRef features, StringRef function) {
+    // Most functions of a module have the same long list.
+    if (std::exchange(lastFeatures_, features).data() == features.data())
+      return;
     for (StringRef feature : splitAt(features, ',')) {
       const bool on = !feature.consume_front("-");
       feature.consume_front("+");
@@ -129,6 +135,7 @@ private:
 
   const llvm::Module &module_;
   ModuleFacts facts_;
+  StringRef lastFeatures_;
   std::optional<Diagnostic> conflict_;
 };
 

@@ -126,6 +126,9 @@ Expected<ParsedModule> ParsedModule::parse(StringRef contents, StringRef name) {
   if (!module)
     return module.takeError();
   parsed.module_ = std::move(*module);
+  // Some of the verifier's rules depend on the triple, which the link would only fill in later.
+  if (tripleOf(*parsed.module_).empty())
+    setTriple(*parsed.module_, hsaTriple);
   if (Error error = checkWellFormed(*parsed.module_, name))
     return error;
   return parsed;

@@ -93,7 +93,8 @@ Error checkIsa(const Settings &settings, const Install &install, const Reach *mo
   return Error::success();
 }
 
-Error checkAbi(const Settings &settings, const Install &install, const Reach &reach) {
+Error checkAbi(const Settings &settings, const Install &install, const Reach &reach,
+               bool hasModule) {
   std::vector<unsigned> present = install.codeObjectVersions();
   const unsigned wanted = settings.codeObjectVersion;
   const std::string stem = controlStem(Control::Abi, settings);
@@ -114,10 +115,14 @@ Error checkAbi(const Settings &settings, const Install &install, const Reach &re
     versions.push_back(std::to_string(version));
     flags.push_back(compose("-mcode-object-version={0}", version));
   }
+  std::string fix = "use a newer ROCm: a generic target needs that version";
+  if (!settings.target.processor.isGeneric())
+    fix = compose(
+        "compile with {0}\n({1}, --code-object-version); {2} is the safest. Or use a newer ROCm",
+        listInWords(flags, "or"), hasModule ? "if the module states none" : "here",
+        defaultCodeObjectVersion(&install));
   return fail(BCR_ERROR_MISSING_FILE,
-              compose("no device library for code object version {0}", wanted),
-              compose("compile with {0}\n(here, --code-object-version {1}), or use a newer ROCm",
-                      listInWords(flags, "or"), listInWords(versions, "or")),
+              compose("no device library for code object version {0}", wanted), fix,
               {{"needed", stem + install.suffix},
                {"present",
                 compose("version{0} {1}", versions.size() > 1 ? "s" : "", listInWords(versions))}});
@@ -175,7 +180,7 @@ Expected<Plan> makePlan(const Settings &settings, const std::shared_ptr<const In
   const Reach &needed = reach ? *reach : everything;
   if (Error error = checkIsa(settings, *install, reach, warnings))
     return error;
-  if (Error error = checkAbi(settings, *install, needed))
+  if (Error error = checkAbi(settings, *install, needed, reach != nullptr))
     return error;
 
   Plan plan{settings, install};

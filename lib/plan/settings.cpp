@@ -138,7 +138,7 @@ Expected<Settings> settle(const Request &request, TargetId target, const ModuleF
 
   Settings settings{std::move(target)};
   const Processor &processor = settings.target.processor;
-  settings.language = merged.language;
+  settings.language = facts.isOpenCl ? Language::OpenCl : merged.language;
   settings.waveSize = merged.waveSize.value_or(processor.defaultWaveSize());
   settings.codeObjectVersion = merged.codeObjectVersion.value_or(processor.isGeneric() ? 6 : 0);
   settings.isaNumber = processor.isaNumber;
@@ -146,6 +146,7 @@ Expected<Settings> settle(const Request &request, TargetId target, const ModuleF
   settings.flushesAllTypes = facts.flushesAllTypes;
   settings.finiteOnly = merged.finiteOnly.value_or(false);
   settings.unsafeMath = merged.unsafeMath.value_or(false);
+  // An OpenCL module does not say whether it was built to need this, so only the caller relaxes it.
   settings.correctlyRoundedSqrt =
       merged.correctlyRoundedSqrt.value_or(merged.language != Language::OpenCl);
   if (Error error = checkAgainstProcessor(settings, facts))

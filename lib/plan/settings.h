@@ -50,6 +50,8 @@ struct ModuleFacts {
   bool flushesAllTypes = false;
   /// clang writes no attribute when it keeps denormals, so its silence is not the chip's default.
   bool madeByClang = false;
+  /// Whether it has a kernel from OpenCL source.
+  bool isOpenCl = false;
 };
 
 struct Settings {

@@ -97,8 +97,8 @@ Expected<BitcodeSummary> summariseLibrary(StringRef contents, StringRef path) {
 
 Error damagedLibrary(StringRef path, StringRef reason) {
   return fail(BCR_ERROR_DAMAGED_LIBRARY, compose("cannot use {0}: {1}", path, reason),
-              "reinstall the package that holds it (usually rocm-device-libs), or choose another "
-              "install with --rocm-path");
+              "reinstall the package that holds it (usually rocm-device-libs), or point ROCM_PATH "
+              "at another install");
 }
 
 } // namespace bcresolve

@@ -26,7 +26,7 @@ static bool succeeded(const struct resolver_api *api, bcr_error *error, bool is_
   if (!error)
     return true;
   if (is_last && api->error_get_code(error) == BCR_ERROR_INCOMPATIBLE_LLVM)
-    log_error_once(api->error_message(error));
+    log_error_once(api->error_message(error), "; install an older rocm-device-libs beside them");
   else
     log_debug("%s", api->error_message(error));
   api->error_destroy(error);

@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void print_line(const char *kind, const char *message) {
+static void print_line(const char *kind, const char *message, const char *ending) {
   char *line = NULL;
-  const int size = asprintf(&line, "bcresolve: %s: %s\n", kind, message);
+  const int size = asprintf(&line, "bcresolve: %s: %s%s\n", kind, message, ending);
   if (size < 0)
     return;
   write_all(STDERR_FILENO, line, (size_t)size);
@@ -28,12 +28,12 @@ void log_debug(const char *format, ...) {
   va_end(values);
   if (size < 0)
     return;
-  print_line("debug", message);
+  print_line("debug", message, "");
   free(message);
 }
 
-void log_error_once(const char *message) {
+void log_error_once(const char *message, const char *next_step) {
   static atomic_flag printed = ATOMIC_FLAG_INIT;
   if (!atomic_flag_test_and_set(&printed))
-    print_line("error", message);
+    print_line("error", message, next_step);
 }

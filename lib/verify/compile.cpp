@@ -36,6 +36,27 @@ Error droppedFunctions(ArrayRef<std::string> records, const Plan &plan) {
   return withOthers(std::move(error), records);
 }
 
+/// The version's file alone proves nothing: ROCm 5.2, built by LLVM 15, has version 5's and refuses
+/// it.
+void warnIfRuntimeIsOlder(const Plan &plan, Warnings &warnings) {
+  const Install *install = plan.install.get();
+  if (!install || install->isBundle() || install->has("oclc_abi_version_600"))
+    return;
+  const unsigned newestLoaded = install->ocml.llvmMajor <= 15 ? 4 : 5;
+  if (plan.settings.codeObjectVersion > newestLoaded)
+    warnings.push_back(warning(
+        compose("the runtime of the ROCm in {0} may not load code object version {1}",
+                install->root, plan.settings.codeObjectVersion),
+        compose("for that runtime, build with version {0} (clang: -mcode-object-version={0})",
+                newestLoaded)));
+}
+
+std::string adviceForBackEndError(StringRef problem, StringRef processor) {
+  if (problem.contains("no libcall available") || problem.contains("no instruction for f"))
+    return "a GPU has no libm for LLVM's maths intrinsics: call ocml, as in __ocml_sin_f64";
+  return compose("remove what {0} cannot do", processor);
+}
+
 } // namespace
 
 Expected<std::string> generateCode(const Children &children, const ParsedModule &linked,
@@ -57,6 +78,7 @@ Expected<std::string> generateCode(const Children &children, const ParsedModule 
   if (!reply)
     return reply.takeError();
 
+  warnIfRuntimeIsOlder(plan, warnings);
   for (const std::string &message : reply->all("warning"))
     warnings.push_back(warning("code generation: " + message, reproduce));
   if (const auto dropped = reply->all("dropped"); !dropped.empty())
@@ -73,7 +95,7 @@ Expected<std::string> generateCode(const Children &children, const ParsedModule 
   return fail(BCR_ERROR_CODE_GENERATION,
               compose("cannot compile {0} for {1}: {2}", linked.name(), processor,
                       problem ? *problem : "the worker gave no code object"),
-              compose("remove what {0} cannot do;\n{1}", processor, reproduce));
+              adviceForBackEndError(problem ? *problem : "", processor) + ";\n" + reproduce);
 }
 
 } // namespace bcresolve

@@ -3,7 +3,7 @@ bcresolve_add_tests(command-tests
   compile_test.cpp
   gpus_test.cpp
   layouts_test.cpp
-  listing_test.cpp
+  front_end_test.cpp listing_test.cpp
   search_test.cpp
   variables_test.cpp
   verify_test.cpp)

@@ -88,7 +88,8 @@ const Words hostPrograms = {"example-jit", "compare-links", "own-llvm-shared", "
 } // namespace
 
 TEST_CASE("a host on LLVM 15 builds from a moved package and gets libraries that it can read") {
-  const std::string host = buildHost(15, Using::FindPackage, "", hostPrograms);
+  const std::string host =
+      buildHost(15, Using::FindPackage, "", hostPrograms + Words{"link-in-threads"});
   checkExample(host, "rocm-5.2.3");
   checkSameAsPlainLinker(host, "5.2.3", "gfx90a");
   checkSameAsPlainLinker(host, "2.7.0", "gfx906");
@@ -102,6 +103,14 @@ TEST_CASE("a host on LLVM 15 builds from a moved package and gets libraries that
   };
   CHECK_THAT(refusal("gfx90a"), mentions("written by LLVM 19, which LLVM 15 cannot read"));
   CHECK_THAT(refusal("gfx942"), mentions("LLVM 15 does not know gfx942"));
+
+  // This LLVM ignores the module's flag, so the flag must not choose the ABI constant.
+  std::string version5 = readFile(input("code-object-4.ll"));
+  version5.replace(version5.find("i32 400"), 7, "i32 500");
+  CHECK_THAT(run({host + "/link-in-threads", scratch.write("version-5.ll", version5)},
+                 {{"HIP_DEVICE_LIB_PATH", deviceLibraries("5.2.3")}})
+                 .err,
+             mentions("--amdhsa-code-object-version=5"));
 }
 
 TEST_CASE("a host on LLVM 19 builds with add_subdirectory") {
