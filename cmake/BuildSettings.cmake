@@ -6,7 +6,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # The build tree has the shape of the installed one, so that the library finds its child programs,
-# and the commands find the library, by the same relative paths in both.
+# and the commands find the library, by the same relative paths in both. The programs are also
+# built with their installed run path: CMake pads any other with an empty entry, and that would load
+# libraries from the working directory.
 foreach(kind BINDIR LIBDIR LIBEXECDIR)
   file(RELATIVE_PATH BCRESOLVE_${kind} "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_${kind}}")
 endforeach()
@@ -28,6 +30,7 @@ function(bcresolve_add_child_program target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/lib")
   set_target_properties(${target} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${BCRESOLVE_CHILD_DIR}"
+    BUILD_WITH_INSTALL_RPATH ON
     INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${target} RUNTIME DESTINATION "${BCRESOLVE_CHILD_DIR}")
 endfunction()

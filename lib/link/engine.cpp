@@ -68,7 +68,8 @@ Error checkFiles(const Plan &plan, const Request &request, LibraryCache &cache,
                  Warnings &warnings) {
   const Install &install = *plan.install;
   for (const PlannedFile &file : plan.files) {
-    if (file.generated)
+    // ocml was checked when the install was found.
+    if (file.generated || (!file.control && startsWith(file.name, "ocml.")))
       continue;
     Expected<CheckedFile> checked = file.control
                                         ? cache.checkControl(install, *file.control, plan.settings)

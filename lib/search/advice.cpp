@@ -7,7 +7,7 @@ namespace bcresolve {
 namespace {
 
 constexpr const char *installAdvice =
-    "install the package rocm-device-libs (apt, dnf, zypper, pacman and conda-forge all have it)";
+    "install the package rocm-device-libs (apt, dnf, zypper, pacman or conda)";
 
 std::string exportLine(const Source &source, const Install &install) {
   return compose(

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
 
 namespace bcresolve {
 namespace {
@@ -64,14 +65,13 @@ std::optional<StringRef> matchName(StringRef pattern, StringRef name) {
   return name;
 }
 
-std::vector<std::string> namesMatching(const System &system, StringRef folder, StringRef pattern) {
-  if (!pattern.contains('*'))
-    return {pattern.str()};
-  auto listing = system.list(folder);
-  if (!listing)
-    return {};
-  std::vector<std::string> names = std::move(*listing);
-  llvm::erase_if(names, [&](const std::string &name) { return !matchName(pattern, name); });
+std::vector<std::string> namesMatching(ArrayRef<std::string> listing, StringRef pattern) {
+  const StringRef prefix = pattern.split('*').first;
+  const StringRef suffix = pattern.rsplit('*').second;
+  std::vector<std::string> names;
+  for (const std::string &name : listing)
+    if (startsWith(name, prefix) && endsWith(name, suffix) && matchName(pattern, name))
+      names.push_back(name);
   llvm::sort(names, [&](const std::string &left, const std::string &right) {
     const StringRef leftVersion = *matchName(pattern, left);
     const StringRef rightVersion = *matchName(pattern, right);
@@ -99,31 +99,64 @@ std::optional<std::string> stripSuffix(const std::string &path, ArrayRef<StringR
   return shortest;
 }
 
+/// Asks the file system each question once: most layouts start with the same few folders.
+class Expander {
+public:
+  explicit Expander(const System &system) : system_(system) {}
+
+  std::vector<std::string> expand(StringRef base, StringRef pattern) {
+    std::vector<std::string> folders = {base.str()};
+    for (StringRef component : splitAt(pattern, '/')) {
+      std::vector<std::string> next;
+      for (const std::string &folder : folders)
+        for (StringRef alternative : alternatives(component))
+          for (const std::string &name : candidates(folder, alternative)) {
+            std::string path = joinPath(folder, name);
+            if (!llvm::is_contained(next, path) && (name.empty() || isDirectory(path)))
+              next.push_back(std::move(path));
+          }
+      folders = std::move(next);
+    }
+    return folders;
+  }
+
+private:
+  std::vector<std::string> candidates(StringRef folder, StringRef pattern) {
+    if (!pattern.contains('*'))
+      return {pattern.str()};
+    const auto [entry, isNew] = listings_.try_emplace(folder);
+    if (isNew)
+      if (auto names = system_.list(folder))
+        entry->second = std::move(*names);
+    return namesMatching(entry->second, pattern);
+  }
+
+  bool isDirectory(StringRef path) {
+    const auto [entry, isNew] = directories_.try_emplace(path);
+    if (isNew)
+      entry->second = system_.isDirectory(path);
+    return entry->second;
+  }
+
+  const System &system_;
+  llvm::StringMap<std::vector<std::string>> listings_;
+  llvm::StringMap<bool> directories_;
+};
+
 } // namespace
 
 std::vector<std::string> expandPattern(const System &system, StringRef base, StringRef pattern) {
-  std::vector<std::string> folders = {base.str()};
-  for (StringRef component : splitAt(pattern, '/')) {
-    std::vector<std::string> next;
-    for (const std::string &folder : folders)
-      for (StringRef alternative : alternatives(component))
-        for (const std::string &name : namesMatching(system, folder, alternative)) {
-          std::string path = joinPath(folder, name);
-          if (!llvm::is_contained(next, path) && (name.empty() || system.isDirectory(path)))
-            next.push_back(std::move(path));
-        }
-    folders = std::move(next);
-  }
-  return folders;
+  return Expander(system).expand(base, pattern);
 }
 
 std::vector<LayoutMatch> matchLayouts(const System &system, StringRef place, LayoutKinds kinds) {
   std::vector<LayoutMatch> matches;
+  Expander expander(system);
   for (const Layout &layout : layouts) {
     if (!(layout.kind & kinds))
       continue;
     const std::string pattern = compose("{0}/{1}", layout.toRoot, layout.toBitcode);
-    for (std::string &directory : expandPattern(system, place, pattern))
+    for (std::string &directory : expander.expand(place, pattern))
       if (llvm::none_of(matches, [&](const LayoutMatch &m) { return m.directory == directory; }))
         matches.push_back({std::move(directory), layout.name});
   }

@@ -21,10 +21,12 @@ struct Sizes {
   size_t longRun = 10000;
   unsigned rounds = 3;
   unsigned firstLinkRounds = 21;
+  /// For each recipe in each table, over all rounds, in ms.
+  double shortestTime = 6000;
 };
 
 /// Only shows that the benchmark works.
-constexpr Sizes smokeSizes = {4, 2, 1, 20, 1, 1};
+constexpr Sizes smokeSizes = {4, 2, 1, 20, 1, 1, 0};
 
 struct Times {
   double link = 0;
@@ -116,7 +118,7 @@ private:
     std::vector<Measurement> measurements;
     for (const Recipe &recipe : recipes())
       measurements.emplace_back([&] { return (this->*method)(recipe); });
-    printTable(title, columns, takeTurns(measurements, rounds));
+    printTable(title, columns, takeTurns(measurements, rounds, sizes_.shortestTime / rounds));
   }
 
   Figures stream(const Recipe &recipe) const {

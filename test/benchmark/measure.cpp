@@ -54,11 +54,16 @@ double peakMemory() {
   return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
 }
 
-std::vector<Figures> takeTurns(const std::vector<Measurement> &measurements, unsigned rounds) {
+std::vector<Figures> takeTurns(const std::vector<Measurement> &measurements, unsigned rounds,
+                               double shortestTurn) {
   std::vector<std::vector<Figures>> samples(measurements.size());
   for (unsigned round = 0; round < rounds; ++round)
-    for (size_t index = 0; index < measurements.size(); ++index)
-      samples[index].push_back(inNewProcess(measurements[index]));
+    for (size_t index = 0; index < measurements.size(); ++index) {
+      const double start = wallTime();
+      do
+        samples[index].push_back(inNewProcess(measurements[index]));
+      while (wallTime() - start < shortestTurn);
+    }
 
   std::vector<Figures> medians;
   for (std::vector<Figures> &runs : samples) {

@@ -1,7 +1,9 @@
 """The real TVM from PyPI. Nothing here runs on a GPU."""
 
 import re
+import shutil
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ from tvm.support import rocm as stock
 
 import bcresolve.tvm
 from code_objects import check_code_object, load_in_hip
-from parts import SOURCE, device_libraries, program, run
+from parts import INPUTS, SOURCE, device_libraries, program, run
 
 EXAMPLE = SOURCE / "docs/examples/tvm_kernel.py"
 RETIRED_FILES = [
@@ -153,3 +155,19 @@ def test_ockl_is_linked_where_tvm_can_take_it_and_explained_where_not(rocm):
     old = bcresolve.tvm.install("gfx90a", device_lib_path=device_libraries("5.2.3"))
     with pytest.raises(RuntimeError, match=r"(?s)__ockl_popcount_u32.*use a newer ROCm"):
         tvm.compile(count, old.target)
+
+
+@pytest.mark.usefixtures("rocm")
+def test_the_python_in_the_manual_runs(capsys):
+    page = (SOURCE / "docs/python.md").read_text()
+    shutil.copy(INPUTS / "exp.ll", "kernel.ll")
+    names = {"tvm": tvm, "module": SINE}
+    with warnings.catch_warnings():
+        # The machine's HIP may be older than these libraries.
+        warnings.simplefilter("ignore", bcresolve.BcresolveWarning)
+        for snippet in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+            exec(snippet, names)
+    assert capsys.readouterr().out.startswith("64 5 /")
+    assert names["code_object"].startswith(b"\x7fELF")
+    assert names["target"].attrs["thread_warp_size"] == 32
+    assert names["executable"] is not None

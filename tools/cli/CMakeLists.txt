@@ -15,6 +15,7 @@ function(add_command_program name source)
   set_target_properties(${name}-program PROPERTIES
     OUTPUT_NAME ${name}
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${BCRESOLVE_BINDIR}"
+    BUILD_WITH_INSTALL_RPATH ON
     INSTALL_RPATH "$ORIGIN/${BCRESOLVE_BIN_TO_LIB}")
   install(TARGETS ${name}-program RUNTIME DESTINATION "${BCRESOLVE_BINDIR}")
 endfunction()

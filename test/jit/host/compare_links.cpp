@@ -71,6 +71,7 @@ Names linkableFunctions(const Names &functions, const DeviceLibraryLinker &linke
 
 Names plainText(const Names &functions, const Names &paths, const LinkResult &choice) {
   Request request;
+  request.language = Language::OpenCl;
   request.codeObjectVersion = choice.codeObjectVersion;
   Warnings warnings;
   const Settings settings =
@@ -106,6 +107,7 @@ int main(int argc, char **argv) {
   }
   LinkOptions options;
   options.deviceLibPath = argv[1];
+  options.language = LinkOptions::Language::OpenCl;
   const StringRef target = argv[2];
   Names paths;
   for (const char *library : ArrayRef<char *>(argv + 3, argv + argc)) {
