@@ -19,14 +19,13 @@ struct Sizes {
   size_t compiled = 60;
   size_t warmRepeats = 10;
   size_t longRun = 10000;
-  unsigned rounds = 3;
-  unsigned firstLinkRounds = 21;
-  /// For each recipe in each table, over all rounds, in ms.
+  unsigned compileRounds = 2;
+  /// For each recipe in each table, in ms; the stream gets five times as long.
   double shortestTime = 6000;
 };
 
 /// Only shows that the benchmark works.
-constexpr Sizes smokeSizes = {4, 2, 1, 20, 1, 1, 0};
+constexpr Sizes smokeSizes = {4, 2, 1, 20, 1, 0};
 
 struct Times {
   double link = 0;
@@ -92,20 +91,20 @@ public:
     const auto wants = [&](const char *part) { return only.empty() || only == part; };
     if (wants("stream"))
       table("A stream of kernels, cold start included",
-            {"link, ms", "with context and kernel, ms", "peak memory, MB"}, sizes_.rounds,
+            {"link, ms", "with context and kernel, ms", "peak memory, MB"}, 5 * sizes_.shortestTime,
             &Benchmark::stream);
     if (wants("first"))
       table("The first link of a process", {"ocml only, ms", "ocml and ockl, ms"},
-            sizes_.firstLinkRounds, &Benchmark::firstLinks);
+            sizes_.shortestTime, &Benchmark::firstLinks);
     if (wants("warm"))
       table("Larger modules, warm",
             {"4 functions, ms", "24 functions, ms", "40 functions, ms", "106 functions, ms"},
-            sizes_.rounds, &Benchmark::warm);
+            sizes_.shortestTime, &Benchmark::warm);
     if (wants("compile"))
       compile();
     if (wants("threads"))
       table("Elapsed time, warm", {"one thread, ms a kernel", "two threads, ms a kernel"},
-            sizes_.rounds, &Benchmark::threads);
+            sizes_.shortestTime, &Benchmark::threads);
     if (wants("memory"))
       longRun();
   }
@@ -113,12 +112,12 @@ public:
 private:
   using Method = Figures (Benchmark::*)(const Recipe &) const;
 
-  void table(const char *title, const std::vector<const char *> &columns, unsigned rounds,
+  void table(const char *title, const std::vector<const char *> &columns, double time,
              Method method) const {
     std::vector<Measurement> measurements;
     for (const Recipe &recipe : recipes())
       measurements.emplace_back([&] { return (this->*method)(recipe); });
-    printTable(title, columns, takeTurns(measurements, rounds, sizes_.shortestTime / rounds));
+    printTable(title, columns, takeTurns(measurements, 1, time));
   }
 
   Figures stream(const Recipe &recipe) const {
@@ -180,7 +179,7 @@ private:
         {[&] { return compileInTurns(kernelStream(sizes_.compiled)); },
          [&] { return compileInTurns(std::vector(sizes_.compiled / 2, fourFunctions())); },
          [&] { return compileInTurns(std::vector(sizes_.warmRepeats, kernelCalling(24))); }},
-        sizes_.rounds);
+        sizes_.compileRounds);
     std::vector<Figures> rows(recipes().size());
     for (const Figures &column : columns)
       for (size_t row = 0; row < rows.size(); ++row)

@@ -55,27 +55,34 @@ double peakMemory() {
 }
 
 std::vector<Figures> takeTurns(const std::vector<Measurement> &measurements, unsigned rounds,
-                               double shortestTurn) {
-  std::vector<std::vector<Figures>> samples(measurements.size());
-  for (unsigned round = 0; round < rounds; ++round)
-    for (size_t index = 0; index < measurements.size(); ++index) {
-      const double start = wallTime();
-      do
-        samples[index].push_back(inNewProcess(measurements[index]));
-      while (wallTime() - start < shortestTurn);
-    }
-
-  std::vector<Figures> medians;
-  for (std::vector<Figures> &runs : samples) {
-    Figures &median = medians.emplace_back();
-    for (size_t figure = 0; figure < runs.front().size(); ++figure) {
-      std::sort(runs.begin(), runs.end(), [&](const Figures &left, const Figures &right) {
-        return left[figure] < right[figure];
-      });
-      median.push_back(runs[runs.size() / 2][figure]);
-    }
+                               double shortestTime) {
+  struct Tally {
+    double time = 0;
+    unsigned runs = 0;
+  };
+  const auto isDone = [&](const Tally &tally) {
+    return tally.runs >= rounds && tally.time >= shortestTime;
+  };
+  const auto isDueFirst = [&](const Tally &left, const Tally &right) {
+    const auto rank = [&](const Tally &tally) {
+      return std::pair(isDone(tally), shortestTime > 0 ? tally.time : tally.runs);
+    };
+    return rank(left) < rank(right);
+  };
+  std::vector<Tally> tallies(measurements.size());
+  std::vector<Figures> means(measurements.size());
+  while (!std::all_of(tallies.begin(), tallies.end(), isDone)) {
+    const size_t due =
+        std::min_element(tallies.begin(), tallies.end(), isDueFirst) - tallies.begin();
+    const double start = wallTime();
+    const Figures figures = inNewProcess(measurements[due]);
+    tallies[due].time += wallTime() - start;
+    const unsigned runs = ++tallies[due].runs;
+    means[due].resize(figures.size());
+    for (size_t index = 0; index < figures.size(); ++index)
+      means[due][index] += (figures[index] - means[due][index]) / runs;
   }
-  return medians;
+  return means;
 }
 
 std::string rounded(double value) {

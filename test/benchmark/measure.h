@@ -16,11 +16,12 @@ double peakMemory();
 using Figures = std::vector<double>;
 using Measurement = std::function<Figures()>;
 
-/// Runs the measurements in turn, `rounds` times over, each in a new process so that it starts
-/// cold. A quick one is repeated until its turn has lasted `shortestTurn` ms, so that it meets as
-/// much of the machine's noise as a slow one. Gives, for each, the median of each of its figures.
+/// Runs each measurement, always in a new process so that it starts cold, at least `rounds` times
+/// and for at least `shortestTime` ms in all. The turn goes to the one that has had the least time,
+/// so that all meet the same noise. Gives, for each, the mean of each of its figures: on a shared
+/// machine, which has a fast and a slow state, medians jump between the two.
 std::vector<Figures> takeTurns(const std::vector<Measurement> &measurements, unsigned rounds,
-                               double shortestTurn = 0);
+                               double shortestTime = 0);
 
 /// Three significant digits.
 std::string rounded(double value);
