@@ -25,6 +25,8 @@ def arctangent(x):
 def compile_kernel(target):
     # Triton writes code object version 5, and defines the oclc_* constants itself.
     plan = bcresolve.resolve(target, code_object_version=5)
+    if plan.target != plan.processor:
+        sys.exit(f"error: Triton takes no target features; name {plan.processor} alone")
     paths = {file.name.split(".")[0]: str(file.path) for file in plan.files}
     # It overwrites the keys "ocml" and "ockl" with its bundle. It links a library whose key occurs
     # in an undefined symbol, and these come first, so the bundle is left with nothing to supply.

@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 import json
 import os
@@ -192,3 +193,16 @@ def test_the_error_codes_are_the_headers():
     header = (SOURCE / "include/bcresolve/error_code.h").read_text()
     declared = {name: int(value) for name, value in re.findall(r"BCR_ERROR_(\w+) = (\d+)", header)}
     assert {code.name: code.value for code in ErrorCode} == declared
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_of_a_resolver_outlives_the_original(rocm, duplicate):
+    resolver = duplicate(bcresolve.Resolver(wave_size=64))
+    other = bcresolve.Resolver(wave_size=32)
+    assert resolver.resolve("gfx1030").wave_size == 64
+    assert other.resolve("gfx1030").wave_size == 32
+
+
+def test_an_environment_may_hold_bytes_and_none(rocm):
+    environment = {"HIP_DEVICE_LIB_PATH": None, b"DEVICE_LIB_PATH": bytes(rocm)}
+    assert bcresolve.resolve("gfx90a", environment=environment).directory == rocm

@@ -34,11 +34,11 @@ PROBES = """
 )
 
 
-def kernel_calling(function):
+def kernel_calling(function, dtype="float32"):
     @T.prim_func(s_tir=True)
-    def call(x: T.Buffer((256,), "float32")):
+    def call(x: T.Buffer((256,), dtype)):
         for i in T.thread_binding(256, thread="threadIdx.x"):
-            x[i] = T.call_pure_extern("float32", function, x[i])
+            x[i] = T.call_pure_extern(dtype, function, x[i])
 
     return call
 
@@ -171,3 +171,21 @@ def test_the_python_in_the_manual_runs(capsys):
     assert names["code_object"].startswith(b"\x7fELF")
     assert names["target"].attrs["thread_warp_size"] == 32
     assert names["executable"] is not None
+
+
+@pytest.mark.usefixtures("rocm")
+def test_ocml_serves_float64():
+    adapter = bcresolve.tvm.install("gfx90a")
+    tvm.compile(kernel_calling("__ocml_exp_f64", "float64"), adapter.target)
+    assert adapter.last_code_object.startswith(b"\x7fELF")
+
+
+@pytest.mark.usefixtures("rocm")
+def test_what_tvm_cannot_honour_is_refused():
+    assert "oclc_daz_opt_off.bc" in [f.name for f in bcresolve.tvm.install("gfx803").plan.files]
+    for option in ("daz", "asan"):
+        with pytest.raises(bcresolve.Error, match="leave out daz and asan"):
+            bcresolve.tvm.install("gfx90a:xnack+", **{option: True})
+    with pytest.warns(bcresolve.BcresolveWarning), pytest.raises(bcresolve.Error) as refusal:
+        bcresolve.tvm.install("gfx900", device_lib_path=device_libraries("2.7.0"))
+    assert refusal.value.code is bcresolve.ErrorCode.INCOMPATIBLE_LLVM

@@ -36,8 +36,9 @@ def link_code_object(object_file: bytes) -> bytes:
             capture_output=True,
             check=False,
         )
-        if linker.returncode == 0:
-            return Path(folder, "kernel.hsaco").read_bytes()
+        # In a process that ignores SIGCHLD, the status is always 0.
+        if linker.returncode == 0 and (output := Path(folder, "kernel.hsaco")).exists():
+            return output.read_bytes()
     messages = linker.stderr.decode(errors="replace").strip()
     if symbols := re.findall(r"undefined (?:\w+ )?symbol: (.+)", messages):
         raise Error(

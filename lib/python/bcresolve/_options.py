@@ -57,7 +57,11 @@ def _c_value(name: str, value: Any) -> object:
     if name == "timeout":
         return float(value)
     if name == "environment":
-        entries = [c_string(f"{key}={text}") for key, text in value.items()]
+        entries = [
+            c_string(f"{os.fsdecode(key)}={os.fsdecode(text)}")
+            for key, text in value.items()
+            if text is not None
+        ]
         return (ctypes.c_char_p * (len(entries) + 1))(*entries, None)
     if value not in _LANGUAGES:
         raise Error(

@@ -70,6 +70,13 @@ class Resolver:
         # Not at exit, when a daemon thread may still be inside a call.
         weakref.finalize(self, api.bcr_resolver_destroy, self._handle).atexit = False
 
+    # A second object would outlive the handle that this one destroys.
+    def __copy__(self) -> Resolver:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Resolver:
+        return self
+
     def resolve(self, target: str | None = None, *, module: Module | None = None) -> Plan:
         """Chooses an install, and the files that `module` needs, or else that clang would link."""
         with (

@@ -120,10 +120,25 @@ def install(target: str | None = None, **options: Unpack[Options]) -> Adapter:
             "this TVM was built without LLVM, so it cannot compile for AMD GPUs",
             "use the apache-tvm wheel, or build TVM with USE_LLVM",
         )
+    if options.get("daz") or options.get("asan"):
+        raise Error(
+            ErrorCode.INVALID_ARGUMENT,
+            "TVM's kernels always keep denormals, and it cannot link the sanitizer's runtime",
+            "leave out daz and asan",
+        )
+    options["daz"] = False
     options["llvm_major"] = options.get("llvm_major") or llvm_major
     if llvm_major < _FIRST_LLVM_TO_READ_VERSION_FLAG:
         options["code_object_version"] = options.get("code_object_version") or 4
-    adapter = Adapter(resolve(target, **options))
+    plan = resolve(target, **options)
+    # The resolver only warns of this, because some compilers replace the layout as they read.
+    if any("rejects the data layout" in warning for warning in plan.report.warnings):
+        raise Error(
+            ErrorCode.INCOMPATIBLE_LLVM,
+            f"TVM's LLVM {llvm_major} cannot read the libraries in {plan.directory}",
+            "use a newer ROCm",
+        )
+    adapter = Adapter(plan)
 
     # Renamed in TVM 0.22.
     register = getattr(tvm, "register_global_func", None) or tvm.register_func

@@ -26,6 +26,7 @@ def _require(path, part):
 def device_libraries(release="6.4.3"):
     folder = {
         "5.2.3": next(Path("/usr/lib").glob("*/amdgcn/bitcode"), None),
+        "2.7.0": _PARTS / "rocm-device-libs-2.7.0/lib",
         "6.4.3": _PARTS / "rocm-device-libs-6.4.3/lib/amdgcn/bitcode",
     }[release]
     return _require(folder, f"rocm-device-libs {release}")
