@@ -3,11 +3,13 @@
 
 set(BCRESOLVE_CORE_SOURCES
   support/diagnostic.cpp
+  support/reading_note.cpp
   support/system.cpp
   support/text.cpp
   target/machine.cpp
   target/processor.cpp
   target/target_id.cpp
+  target/visible_devices.cpp
   search/advice.cpp
   search/bitcode_summary.cpp
   search/cmake_package.cpp
@@ -27,6 +29,7 @@ set(BCRESOLVE_CORE_SOURCES
   link/function_copier.cpp
   link/host_llvm.cpp
   link/import.cpp
+  link/instruction_gaps.cpp
   link/library_cache.cpp
   link/library_set.cpp
   link/llvm_compat.cpp

@@ -1,8 +1,12 @@
 // Errors, reports, and the boundary that no exception crosses.
 #include "capi/handles.h"
 #include "plan/explain.h"
+#include "support/reading_note.h"
 
 #include <llvm/Config/llvm-config.h>
+#include <llvm/Support/ErrorHandling.h>
+
+#include <pthread.h>
 
 using namespace bcresolve;
 
@@ -11,11 +15,42 @@ namespace {
 /// Made at load, because there may be no memory for it when it is needed.
 bcr_error outOfMemory({BCR_ERROR_OUT_OF_MEMORY, "out of memory", "free some, and try again"}, {});
 
+struct FatalLlvmError {
+  Diagnostic diagnostic;
+};
+
+[[noreturn]] void throwFatalError(void * /*data*/, const char *reason, bool /*wantsCrashReport*/) {
+  const ReadingNote *note = ReadingNote::current();
+  if (!note)
+    throw FatalLlvmError{takeDiagnostic(llvm::createStringError(reason))};
+  throw FatalLlvmError{{note->code(), compose("cannot use {0}: {1}", note->file(), reason),
+                        "it is probably damaged: make it again, or reinstall its package"}};
+}
+
+/// Unhandled, these print and end the process. The handlers are those of the library's own hidden
+/// LLVM, so a host's LLVM does not see them.
+[[maybe_unused]] const bool llvmThrows = [] {
+  llvm::install_fatal_error_handler(throwFatalError);
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
+  return true;
+}();
+
+/// Cancelling a thread unwinds it, which would end the host at a noexcept function.
+class CancellationHold {
+public:
+  CancellationHold() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+  ~CancellationHold() { pthread_setcancelstate(before_, nullptr); }
+
+private:
+  int before_ = PTHREAD_CANCEL_ENABLE;
+};
+
 } // namespace
 
 namespace bcresolve {
 
 const char *LazyText::get(llvm::function_ref<std::string()> make) const noexcept {
+  const CancellationHold hold;
   try {
     const std::lock_guard lock(mutex_);
     if (!text_)
@@ -44,11 +79,14 @@ Expected<StringRef> targetArgument(const char *target) {
 }
 
 bcr_error *guard(llvm::function_ref<Error(Journal &)> body) noexcept {
+  const CancellationHold hold;
   try {
     try {
       Journal journal;
       Error error = body(journal);
       return error ? new bcr_error(takeDiagnostic(std::move(error)), std::move(journal)) : nullptr;
+    } catch (const FatalLlvmError &fatal) {
+      return new bcr_error(fatal.diagnostic, {});
     } catch (const std::bad_alloc &) {
       throw;
     } catch (const std::exception &exception) {
@@ -102,6 +140,13 @@ const bcr_report *bcr_error_report(const bcr_error *error) {
 void bcr_error_destroy(bcr_error *error) {
   if (error != &outOfMemory)
     delete error;
+}
+
+const char *bcr_file_being_read(size_t *size) {
+  const ReadingNote *note = ReadingNote::current();
+  if (size)
+    *size = note ? note->size() : 0;
+  return note ? note->file().c_str() : nullptr;
 }
 
 size_t bcr_report_warning_count(const bcr_report *report) {

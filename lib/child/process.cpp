@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -14,6 +15,9 @@ namespace bcresolve {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+/// What a child prints is kept in memory, so one that never stops must be stopped.
+constexpr uint64_t maxPrintedBytes = uint64_t{256} << 20;
 
 class Descriptor {
 public:
@@ -47,15 +51,29 @@ public:
   void handOver(posix_spawn_file_actions_t &actions) const {
     for (size_t number = 0; number < files_.size(); ++number)
       posix_spawn_file_actions_adddup2(&actions, files_[number].get(), static_cast<int>(number));
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= 34
+    // The host's other descriptors: a child that held one of its pipes open could stall it.
+    posix_spawn_file_actions_addclosefrom_np(&actions, static_cast<int>(files_.size()));
+#endif
+  }
+
+  /// Not by seeking, which would move the child's own position.
+  uint64_t size(int number) const {
+    struct stat status = {};
+    return fstat(files_[number].get(), &status) == 0 ? status.st_size : 0;
+  }
+
+  bool areFlooded() const {
+    return size(STDOUT_FILENO) + size(STDERR_FILENO) > maxPrintedBytes ||
+           size(CHILD_REPLY_FD) > System::maxFileSize;
   }
 
   /// At most the last `limit` bytes of what is the child's descriptor `number`.
   std::string read(int number, uint64_t limit) const {
-    const int file = files_[number].get();
-    const off_t size = std::max<off_t>(lseek(file, 0, SEEK_END), 0);
-    std::string contents(std::min<uint64_t>(size, limit), '\0');
-    const ssize_t got =
-        pread(file, contents.data(), contents.size(), size - static_cast<off_t>(contents.size()));
+    const uint64_t whole = size(number);
+    std::string contents(std::min(whole, limit), '\0');
+    const ssize_t got = pread(files_[number].get(), contents.data(), contents.size(),
+                              static_cast<off_t>(whole - contents.size()));
     contents.resize(std::max<ssize_t>(got, 0));
     return contents;
   }
@@ -105,8 +123,8 @@ struct Ending {
   std::optional<int> status;
 };
 
-/// Nothing if the child still runs when the time is up.
-std::optional<Ending> waitFor(pid_t child, Seconds limit) {
+/// Nothing if the child still runs when the time is up, or when it has flooded `watched`.
+std::optional<Ending> waitFor(pid_t child, Seconds limit, const MemoryFiles *watched = nullptr) {
   // Without this descriptor (before Linux 5.3), poll merely sleeps.
   const Descriptor process(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
   const int sliceMilliseconds = process.get() >= 0 ? 100 : 2;
@@ -118,7 +136,7 @@ std::optional<Ending> waitFor(pid_t child, Seconds limit) {
       return Ending{status};
     if (ended < 0 && errno != EINTR)
       return Ending{};
-    if (Clock::now() - start >= limit)
+    if (Clock::now() - start >= limit || (watched && watched->areFlooded()))
       return std::nullopt;
     pollfd watch = {process.get(), POLLIN, 0};
     poll(&watch, 1, sliceMilliseconds);
@@ -160,23 +178,29 @@ Expected<Reply> runChild(const Children &children, const ChildRequest &request) 
         compose("cannot start {0}: {1}", program, std::generic_category().message(error)),
         "reinstall libbcresolve; if you move it, keep its lib and libexec folders together");
 
-  const std::optional<Ending> ending = waitFor(child, request.timeLimit);
+  const std::optional<Ending> ending = waitFor(child, request.timeLimit, &files);
   if (!ending) {
     kill(child, SIGKILL);
     // A process that is stuck in the GPU driver may never die, and must not hold up the host.
     waitFor(child, Seconds(5));
   }
-  if (std::optional<Reply> reply = Reply::parse(files.read(CHILD_REPLY_FD, System::maxFileSize)))
-    return std::move(*reply);
+  const bool flooded = files.areFlooded();
+  if (!flooded)
+    if (std::optional<Reply> reply = Reply::parse(files.read(CHILD_REPLY_FD, System::maxFileSize)))
+      return std::move(*reply);
 
-  Diagnostic error{BCR_ERROR_CHILD_PROCESS,
-                   compose("{0} {1}", request.activity, describe(ending, request.timeLimit)),
-                   request.fix,
-                   {{"program", program}}};
+  Diagnostic error{
+      BCR_ERROR_CHILD_PROCESS,
+      compose("{0} {1}", request.activity,
+              flooded ? "wrote without end, and was stopped" : describe(ending, request.timeLimit)),
+      request.fix,
+      {{"program", program}}};
   constexpr uint64_t shownBytes = 600;
   const std::string output =
       files.read(STDOUT_FILENO, shownBytes) + "\n" + files.read(STDERR_FILENO, shownBytes);
-  for (StringRef line : textLines(output))
+  constexpr size_t shownLines = 12;
+  const std::vector<StringRef> lines = textLines(output);
+  for (StringRef line : ArrayRef<StringRef>(lines).take_back(shownLines))
     error.notes.push_back({"printed", quote(line)});
   return fail(std::move(error));
 }

@@ -29,9 +29,15 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { CHILD_REPLY_FD = 3, CHILD_FIRST_INPUT_FD = 4 };
+
+/* Only the parent limits a child's time, so the child must not outlive it. */
+static inline void child_end_with_parent(void) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
 
 /* For children only. One that cannot reply exits, and the parent sees that the end is missing. */
 static inline void child_reply(const char *name, const void *data, size_t size) {

@@ -86,6 +86,10 @@ private:
     return libraryStem(library) + libraries_.install().suffix;
   }
 
+  std::string pathOf(Library library) const {
+    return libraries_.install().pathOf(libraryStem(library));
+  }
+
   void addMention(const Symbol &symbol, const Symbol *user) {
     if (!mentioned_.insert(&symbol).second || isOverridden(symbol, module_))
       return;
@@ -108,7 +112,7 @@ private:
     if (isOverridden(symbol, module_))
       return checkOverride(symbol);
     if (!symbol.definition) {
-      reportUndefined(symbol.name, compose("{0} in {1}", root.name, fileOf(root.library)));
+      reportUndefined(symbol.name, compose("{0} in {1}", root.name, pathOf(root.library)));
       return;
     }
     if (!symbol.obstacle.empty())
@@ -151,7 +155,7 @@ private:
                           : compose("check the name; if it is right, {0}", otherwise),
                      {{"used by", user.str()}}};
     if (home)
-      fault.notes.push_back({"not in", install.pathOf(libraryStem(*home))});
+      fault.notes.push_back({"not in", pathOf(*home)});
     report(std::move(fault));
   }
 
@@ -163,9 +167,11 @@ private:
     report(
         {BCR_ERROR_UNSUPPORTED_FUNCTION,
          compose("{0} cannot run on {1}: {2} {3}", root.name, processor, subject, symbol.obstacle),
-         compose("do not call it on {0}, or use a newer ROCm", processor),
-         {{"used by", name_.str()},
-          {"file", libraries_.install().pathOf(libraryStem(symbol.library))}}});
+         compose("do not call it on {0}, or use a newer ROCm{1}", processor,
+                 startsWith(symbol.obstacle, "needs")
+                     ? ""
+                     : "; reinstall this one if it may be damaged"),
+         {{"used by", name_.str()}, {"file", pathOf(symbol.library)}}});
   }
 
   /// LLVM takes a call of the wrong type without complaint, and makes wrong code of it.
@@ -197,7 +203,7 @@ private:
          "declare it as the library defines it",
          {{"module", describe(inModule)},
           {"library", original ? compose("{0} in {1}", describe(signatureOf(*original)),
-                                         fileOf(symbol.library))
+                                         pathOf(symbol.library))
                                : "a variable"}}});
   }
 

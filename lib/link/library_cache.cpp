@@ -2,6 +2,7 @@
 
 #include "link/llvm_compat.h"
 #include "link/module_facts.h"
+#include "support/reading_note.h"
 
 #include <llvm/IR/Module.h>
 
@@ -54,6 +55,7 @@ Expected<CheckedFile> LibraryCache::checkControl(const Install &install, Control
     return file.takeError();
   if (!controlContext_)
     controlContext_ = makeQuietContext();
+  const ReadingNote note(path, file->contents->getBufferSize());
   auto module = loadLazily(*file->contents, *controlContext_);
   // A listing of libraries that are too new for this LLVM must not depend on parsing them.
   if (!module && file->summary.llvmMajor > LLVM_VERSION_MAJOR) {
@@ -82,6 +84,7 @@ std::shared_ptr<LibrarySet>
 LibraryCache::librariesFor(const std::shared_ptr<const Install> &install,
                            const Settings &settings) {
   const std::lock_guard lock(mutex_);
+  sets_.remove_if([](const std::shared_ptr<LibrarySet> &set) { return set->isAbandoned(); });
   const auto found = llvm::find_if(sets_, [&](const std::shared_ptr<LibrarySet> &set) {
     return &set->install() == install.get() && linkKey(set->settings()) == linkKey(settings);
   });

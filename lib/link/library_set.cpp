@@ -2,7 +2,9 @@
 
 #include "link/fold_controls.h"
 #include "link/function_copier.h"
+#include "link/instruction_gaps.h"
 #include "link/llvm_compat.h"
+#include "support/reading_note.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
@@ -12,6 +14,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/BuryPointer.h>
 
 #include <mutex>
 
@@ -50,6 +54,14 @@ GlobalSet globalsUsedBy(llvm::GlobalValue &definition, std::string &obstacle) {
   return globals;
 }
 
+/// The first line of it; empty if there is none.
+std::string verifierComplaint(const llvm::Function &function) {
+  std::string complaint;
+  llvm::raw_string_ostream stream(complaint);
+  llvm::verifyFunction(function, &stream);
+  return StringRef(complaint).split('\n').first.str();
+}
+
 } // namespace
 
 struct LibrarySet::Loaded {
@@ -72,7 +84,31 @@ LibrarySet::LibrarySet(System system, std::shared_ptr<const Install> install,
     : system_(std::move(system)), install_(std::move(install)), settings_(settings),
       attributes_(settings) {}
 
-LibrarySet::~LibrarySet() = default;
+LibrarySet::~LibrarySet() {
+  if (!isMidUpdate_)
+    return;
+  // LLVM does not clean up after an exception, and could crash on destroying what is half made.
+  for (std::unique_ptr<Loaded> &loaded : loaded_)
+    llvm::BuryPointer(std::move(loaded));
+  llvm::BuryPointer(std::move(context_));
+}
+
+bool LibrarySet::isAbandoned() const {
+  const std::shared_lock lock(mutex_, std::try_to_lock);
+  return lock && isMidUpdate_;
+}
+
+template <typename Result, typename Change> Expected<Result> LibrarySet::update(Change change) {
+  const std::unique_lock lock(mutex_);
+  if (failure_)
+    return fail(*failure_);
+  if (std::exchange(isMidUpdate_, true))
+    return fail(BCR_ERROR_INTERNAL, "another thread was interrupted while it read the libraries",
+                "try again");
+  Expected<Result> result = change();
+  isMidUpdate_ = false;
+  return result;
+}
 
 Expected<llvm::Module *> LibrarySet::moduleOf(Library library, StringRef wanted) {
   const char *stem = libraryStem(library);
@@ -98,6 +134,7 @@ Expected<llvm::Module *> LibrarySet::moduleOf(Library library, StringRef wanted)
     context_ = makeQuietContext();
     context_->setDiscardValueNames(true);
   }
+  const ReadingNote note(path, loaded->file.contents->getBufferSize());
   auto module = loadLazily(*loaded->file.contents, *context_);
   if (!module)
     return damagedLibrary(path, llvm::toString(module.takeError()));
@@ -184,9 +221,11 @@ Error LibrarySet::collectReferences(Symbol &symbol, std::vector<const Symbol *> 
 }
 
 Error LibrarySet::prepare(Symbol &symbol) {
+  const ReadingNote note(
+      install_->pathOf(libraryStem(symbol.library)),
+      loaded_[static_cast<size_t>(symbol.library)]->file.contents->getBufferSize());
   if (Error error = symbol.definition->materialize())
-    return damagedLibrary(install_->pathOf(libraryStem(symbol.library)),
-                          llvm::toString(std::move(error)));
+    return damagedLibrary(note.file(), llvm::toString(std::move(error)));
   if (Error error = collectReferences(symbol, symbol.mentions))
     return error;
   auto *function = llvm::dyn_cast<llvm::Function>(symbol.definition);
@@ -198,6 +237,12 @@ Error LibrarySet::prepare(Symbol &symbol) {
   const std::optional<std::string> missingFeature = attributes_.missingFeature(*function);
   if (function->getSubprogram())
     llvm::stripDebugInfo(*function);
+  // The reader lets much through that would crash the folding here, or the host's passes later.
+  if (const std::string complaint = verifierComplaint(*function); !complaint.empty()) {
+    symbol.obstacle =
+        compose("is damaged, or too old for LLVM {0} ({1})", LLVM_VERSION_MAJOR, complaint);
+    return Error::success();
+  }
   // In this order only the controls are folded, and not the library's tests of the denormal mode.
   foldControls(*function, settings_);
   attributes_.applyToLibraryFunction(*function);
@@ -205,20 +250,16 @@ Error LibrarySet::prepare(Symbol &symbol) {
                      llvm::ReversePostOrderTraversal<llvm::Function *>(function));
   if (Error error = collectReferences(symbol, symbol.uses))
     return error;
+  for (const llvm::Instruction &instruction : llvm::instructions(*function))
+    if (const StringRef gap = missingInstruction(settings_.target.processor, instruction);
+        !gap.empty())
+      symbol.obstacle = compose("needs an instruction for {0}", gap);
   if (missingFeature)
     symbol.obstacle = compose("needs the feature {0}", *missingFeature);
   return Error::success();
 }
 
-Expected<const Symbol *> LibrarySet::find(StringRef name) {
-  {
-    const std::shared_lock lock(mutex_);
-    if (const Symbol *known = failure_ ? nullptr : byName_.lookup(name))
-      return known;
-  }
-  const std::unique_lock lock(mutex_);
-  if (failure_)
-    return fail(*failure_);
+Expected<const Symbol *> LibrarySet::lookUpAndPrepare(StringRef name) {
   Expected<Symbol *> found = lookUp(name);
   if (!found)
     return found.takeError();
@@ -233,11 +274,20 @@ Expected<const Symbol *> LibrarySet::find(StringRef name) {
   return *found;
 }
 
+Expected<const Symbol *> LibrarySet::find(StringRef name) {
+  {
+    const std::shared_lock lock(mutex_);
+    if (const Symbol *known = failure_ || isMidUpdate_ ? nullptr : byName_.lookup(name))
+      return known;
+  }
+  return update<const Symbol *>([&] { return lookUpAndPrepare(name); });
+}
+
 Expected<std::vector<std::string>> LibrarySet::exportsOf(Library library) {
-  const std::unique_lock lock(mutex_);
-  Expected<llvm::Module *> module = moduleOf(library, "");
+  Expected<llvm::Module *> module = update<llvm::Module *>([&] { return moduleOf(library, ""); });
   if (!module)
     return module.takeError();
+  const auto lock = lockForReading();
   std::vector<std::string> names;
   if (*module)
     for (const llvm::GlobalValue &global : (*module)->global_values())

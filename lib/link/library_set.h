@@ -53,6 +53,9 @@ public:
   const Settings &settings() const { return settings_; }
   const TargetAttributes &attributes() const { return attributes_; }
 
+  /// Whether an exception has left it incomplete, and so of no more use.
+  bool isAbandoned() const;
+
   /// Null if no library defines `name` and it is not a control constant.
   Expected<const Symbol *> find(StringRef name);
 
@@ -69,6 +72,9 @@ public:
 private:
   struct Loaded;
 
+  /// Every change goes through this.
+  template <typename Result, typename Change> Expected<Result> update(Change change);
+  Expected<const Symbol *> lookUpAndPrepare(StringRef name);
   /// Null if the install lacks `library`, or if its names do not include `wanted`.
   Expected<llvm::Module *> moduleOf(Library library, StringRef wanted);
   Expected<Symbol *> lookUp(StringRef name);
@@ -91,6 +97,8 @@ private:
   llvm::DenseMap<const llvm::GlobalValue *, Symbol *> byValue_;
   /// Set once a library has failed part-way, after which the graph is incomplete.
   std::optional<Diagnostic> failure_;
+  /// Stays set if an exception, such as std::bad_alloc, passes through a change.
+  bool isMidUpdate_ = false;
 };
 
 } // namespace bcresolve

@@ -2,6 +2,7 @@
 
 #include "link/llvm_compat.h"
 #include "plan/controls.h"
+#include "search/bitcode_summary.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
@@ -139,16 +140,11 @@ private:
   std::optional<Diagnostic> conflict_;
 };
 
-/// An empty or partial triple is completed when the module is linked.
-bool isHsaTriple(StringRef triple) {
-  return triple.empty() ||
-         (startsWith(triple, "amdgcn") && !triple.contains("amdpal") && !triple.contains("mesa"));
-}
-
 } // namespace
 
 Expected<ModuleFacts> readModuleFacts(const llvm::Module &module) {
-  if (const std::string triple = tripleOf(module); !isHsaTriple(triple))
+  // An empty or partial triple is completed when the module is linked.
+  if (const std::string triple = tripleOf(module); !triple.empty() && !isRocmTriple(triple))
     return fail(
         BCR_ERROR_INVALID_MODULE,
         compose("{0} is for {1}, not for an AMD GPU under ROCm", module.getModuleIdentifier(),

@@ -1,6 +1,7 @@
 #include "link/module_io.h"
 
 #include "link/llvm_compat.h"
+#include "support/reading_note.h"
 
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -8,6 +9,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 
@@ -42,6 +44,14 @@ Error checkWellFormed(llvm::Module &module, StringRef name) {
               {{"reason", complaint}});
 }
 
+/// Otherwise the reader verifies a module that has debug information, and prints what it finds.
+/// The option belongs to this library's own LLVM.
+void keepReaderFromVerifying() {
+  [[maybe_unused]] static const bool failed = llvm::cl::getRegisteredOptions()
+                                                  .lookup("disable-auto-upgrade-debug-info")
+                                                  ->addOccurrence(0, "", "true");
+}
+
 ModuleOrError parseBitcode(llvm::MemoryBufferRef buffer, llvm::LLVMContext &context) {
   const StringRef name = buffer.getBufferIdentifier();
   const auto unreadable = [&](Error reason) {
@@ -49,32 +59,17 @@ ModuleOrError parseBitcode(llvm::MemoryBufferRef buffer, llvm::LLVMContext &cont
                 compose("make it again, with LLVM {0} or earlier", LLVM_VERSION_MAJOR),
                 {{"reason", llvm::toString(std::move(reason))}});
   };
+  keepReaderFromVerifying();
   ModuleOrError module = loadLazily(buffer, context);
   if (!module)
     return unreadable(module.takeError());
-  if (Error error = (*module)->materializeMetadata())
-    return unreadable(std::move(error));
-  for (llvm::Function &function : **module)
-    if (Error error = function.materialize())
-      return unreadable(std::move(error));
-  // With debug information, materializeAll verifies the module itself, and aborts if it is broken.
-  if (llvm::getDebugMetadataVersionFromModule(**module) != 0) {
-    // Until then the replaced declarations of upgraded intrinsics linger, and would not verify.
-    for (llvm::Function &function : **module) {
-      std::string complaint;
-      llvm::raw_string_ostream stream(complaint);
-      if (!function.isDeclaration() && llvm::verifyFunction(function, &stream))
-        if (Error error = checkWellFormed(**module, name))
-          return error;
-    }
-  }
   if (Error error = (*module)->materializeAll())
     return unreadable(std::move(error));
   return module;
 }
 
 ModuleOrError parseText(StringRef contents, StringRef name, llvm::LLVMContext &context) {
-  contents.consume_front("\xEF\xBB\xBF");
+  contents.consume_front(byteOrderMark);
   llvm::SourceMgr sources;
   // The copy ends in the null byte that the lexer needs.
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(contents, name), llvm::SMLoc());
@@ -120,6 +115,7 @@ Expected<ParsedModule> ParsedModule::parse(StringRef contents, StringRef name) {
       contents.size() >= 4 && llvm::isBitcode(contents.bytes_begin(), contents.bytes_end());
   if (const char *kind = isBitcode ? nullptr : wrongKind(contents))
     return fail(BCR_ERROR_INVALID_MODULE, compose("{0} is {1}", name, kind), howToMakeIr);
+  const ReadingNote note(name.str(), contents.size(), BCR_ERROR_INVALID_MODULE);
   ParsedModule parsed;
   ModuleOrError module = isBitcode ? parseBitcode({contents, name}, *parsed.context_)
                                    : parseText(contents, name, *parsed.context_);

@@ -1,5 +1,6 @@
 #include "link/target_attributes.h"
 
+#include "link/instruction_gaps.h"
 #include "link/llvm_compat.h"
 #include "link/module_facts.h"
 
@@ -66,17 +67,14 @@ std::vector<StringRef> TargetAttributes::withTargetFeatures(ArrayRef<StringRef> 
 }
 
 bool TargetAttributes::lacks(StringRef feature) const {
-  const auto has = [&](StringRef name) { return llvm::is_contained(features_, "+" + name.str()); };
-  // LLVM's table is silent on this one. The data-centre chips have no such instructions.
-  if (feature == "extended-image-insts")
-    return has("gfx90a-insts") || has("gfx1250-insts");
-  return !has(feature) && someProcessorLists(feature);
+  if (isKnownToLack(settings_.target.processor, feature))
+    return true;
+  return knowsProcessorFeatures_ && !llvm::is_contained(features_, "+" + feature.str()) &&
+         someProcessorLists(feature);
 }
 
 std::optional<std::string>
 TargetAttributes::missingFeature(const llvm::Function &libraryFunction) const {
-  if (!knowsProcessorFeatures_)
-    return std::nullopt;
   for (StringRef feature : ownFeatures(libraryFunction))
     if (startsWith(feature, "+") && lacks(feature.drop_front()))
       return feature.drop_front().str();

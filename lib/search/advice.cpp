@@ -44,12 +44,15 @@ Diagnostic nothingFound(const Source &firstSource, const SearchTrace &trace) {
                    compose("{0},\nor point ROCM_PATH at the ROCm that has them", installAdvice)};
   const auto closed = llvm::find_if(trace, [&](const SearchStep &step) {
     return step.outcome == Outcome::Empty && !step.detail.empty() &&
-           (isGiven || step.looksLikeRocm || isRocmVariable(step.origin) ||
+           (isGiven || step.isCrowded || step.looksLikeRocm || isRocmVariable(step.origin) ||
             fileName(step.path).contains("rocm"));
   });
   if (closed != trace.end()) {
     error.message += ": " + closed->detail;
-    error.fix = "give this user the right to read that folder (chmod a+rx), or use another ROCm";
+    error.fix =
+        closed->isCrowded
+            ? "name the bitcode's own folder, with HIP_DEVICE_LIB_PATH or --device-lib-path"
+            : "give this user the right to read that folder (chmod a+rx), or use another ROCm";
   } else if (rocm != trace.end()) {
     error.message = compose("ROCm is in {0}, but its device libraries are not", rocm->path);
     error.fix = installAdvice;

@@ -88,11 +88,16 @@ Expected<BitcodeSummary> summariseLibrary(StringRef contents, StringRef path) {
   // Only a file that this library generated has neither an identification nor a string table.
   if (summary.triple.empty() || (!summary.producer.empty() && summary.symbolNames.empty()))
     return damagedLibrary(path, "its bitcode is cut short or names no target");
-  if (!startsWith(summary.triple, "amdgcn") && !startsWith(summary.triple, "amdgpu"))
+  if (!isRocmTriple(summary.triple))
     return damagedLibrary(path, compose("it was built for {0}", quote(summary.triple)));
   const StringRef version = StringRef(summary.producer).drop_until(llvm::isDigit);
   summary.llvmMajor = parseUnsigned(version.take_while(llvm::isDigit)).value_or(0);
   return summary;
+}
+
+bool isRocmTriple(StringRef triple) {
+  return (startsWith(triple, "amdgcn") || startsWith(triple, "amdgpu")) &&
+         !triple.contains("amdpal") && !triple.contains("mesa");
 }
 
 Error damagedLibrary(StringRef path, StringRef reason) {

@@ -22,6 +22,9 @@ struct BitcodeSummary {
 /// Fails, with an error that names `path`, unless `contents` is whole bitcode for an AMD GPU.
 Expected<BitcodeSummary> summariseLibrary(StringRef contents, StringRef path);
 
+/// An AMD GPU, and not under PAL or Mesa, which pass a kernel its ids and sizes in other ways.
+bool isRocmTriple(StringRef triple);
+
 /// The error for a library file that cannot be used, for `reason`.
 Error damagedLibrary(StringRef path, StringRef reason);
 

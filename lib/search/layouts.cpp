@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace bcresolve {
 namespace {
@@ -102,17 +102,18 @@ std::optional<std::string> stripSuffix(const std::string &path, ArrayRef<StringR
 /// Asks the file system each question once: most layouts start with the same few folders.
 class Expander {
 public:
-  explicit Expander(const System &system) : system_(system) {}
+  Expander(const System &system, std::string *crowded) : system_(system), crowded_(crowded) {}
 
   std::vector<std::string> expand(StringRef base, StringRef pattern) {
     std::vector<std::string> folders = {base.str()};
     for (StringRef component : splitAt(pattern, '/')) {
       std::vector<std::string> next;
+      llvm::StringSet<> seen;
       for (const std::string &folder : folders)
         for (StringRef alternative : alternatives(component))
           for (const std::string &name : candidates(folder, alternative)) {
             std::string path = joinPath(folder, name);
-            if (!llvm::is_contained(next, path) && (name.empty() || isDirectory(path)))
+            if ((name.empty() || isDirectory(path)) && seen.insert(path).second)
               next.push_back(std::move(path));
           }
       folders = std::move(next);
@@ -125,9 +126,13 @@ private:
     if (!pattern.contains('*'))
       return {pattern.str()};
     const auto [entry, isNew] = listings_.try_emplace(folder);
-    if (isNew)
-      if (auto names = system_.list(folder))
+    if (isNew) {
+      auto names = system_.list(folder);
+      if (names)
         entry->second = std::move(*names);
+      else if (crowded_ && names.getError() == System::tooManyEntries)
+        *crowded_ = folder.str();
+    }
     return namesMatching(entry->second, pattern);
   }
 
@@ -139,25 +144,28 @@ private:
   }
 
   const System &system_;
+  std::string *crowded_;
   llvm::StringMap<std::vector<std::string>> listings_;
   llvm::StringMap<bool> directories_;
 };
 
 } // namespace
 
-std::vector<std::string> expandPattern(const System &system, StringRef base, StringRef pattern) {
-  return Expander(system).expand(base, pattern);
+std::vector<std::string> expandPattern(const System &system, StringRef base, StringRef pattern,
+                                       std::string *crowded) {
+  return Expander(system, crowded).expand(base, pattern);
 }
 
 std::vector<LayoutMatch> matchLayouts(const System &system, StringRef place, LayoutKinds kinds) {
   std::vector<LayoutMatch> matches;
-  Expander expander(system);
+  llvm::StringSet<> seen;
+  Expander expander(system, nullptr);
   for (const Layout &layout : layouts) {
     if (!(layout.kind & kinds))
       continue;
     const std::string pattern = compose("{0}/{1}", layout.toRoot, layout.toBitcode);
     for (std::string &directory : expander.expand(place, pattern))
-      if (llvm::none_of(matches, [&](const LayoutMatch &m) { return m.directory == directory; }))
+      if (seen.insert(directory).second)
         matches.push_back({std::move(directory), layout.name});
   }
   return matches;

@@ -26,7 +26,9 @@ std::string installRootOf(StringRef directory);
 
 /// The folders that `pattern` leads to from `base`. A component is a name, a name with `*` (whose
 /// matches come highest version first), or alternatives `{a,b}`, of which one may be empty.
-/// Only folders that a `*` stands in are listed, so no tree is ever walked.
-std::vector<std::string> expandPattern(const System &system, StringRef base, StringRef pattern);
+/// Only folders that a `*` stands in are listed, so no tree is ever walked. One that has too
+/// many entries for that goes to `crowded`.
+std::vector<std::string> expandPattern(const System &system, StringRef base, StringRef pattern,
+                                       std::string *crowded = nullptr);
 
 } // namespace bcresolve

@@ -52,16 +52,26 @@ bool looksLikeRocm(const System &system, StringRef place) {
          (system.isDirectory(joinPath(place, "bin")) || system.isDirectory(joinPath(place, "lib")));
 }
 
+SearchStep crowdedStep(const Source &source, const std::string &folder) {
+  SearchStep step{
+      source.name, folder, Outcome::Empty,
+      compose("{0} has more than the limit of {1} entries", folder, System::maxFolderEntries)};
+  step.isCrowded = true;
+  return step;
+}
+
 /// The installs at or below `place`; if there is none, one step that says why.
 SearchTrace searchPlace(const System &system, const Source &source, const std::string &place) {
   if (!system.isDirectory(place))
     return {{source.name, place, Outcome::Absent, system.exists(place) ? "not a folder" : ""}};
 
   SearchTrace steps;
-  std::string unreadable;
+  std::string unreadable, crowded;
   const auto open = [&](const std::string &directory, const char *layout) {
     const auto install = openInstall(system, directory);
-    if (!install && unreadable.empty())
+    if (install.getError() == System::tooManyEntries)
+      crowded = directory;
+    else if (!install && unreadable.empty())
       unreadable = compose("cannot list {0}: {1}", directory, install.getError().message());
     if (install && *install)
       steps.push_back({source.name, directory, Outcome::Usable, "", *install, layout});
@@ -73,6 +83,8 @@ SearchTrace searchPlace(const System &system, const Source &source, const std::s
   if (steps.empty() && (source.layouts & NativeLayouts))
     for (const std::string &directory : foldersFromCMakePackage(system, place))
       open(directory, "AMDDeviceLibsConfig.cmake");
+  if (steps.empty() && !crowded.empty())
+    return {crowdedStep(source, crowded)};
   if (steps.empty())
     steps.push_back({source.name, place, Outcome::Empty, unreadable, nullptr, "",
                      (source.layouts & NativeLayouts) && looksLikeRocm(system, place)});
@@ -158,16 +170,17 @@ std::vector<std::string> rootsOfToolsOnPath(const System &system) {
   return roots;
 }
 
-std::vector<std::string> placesOf(const System &system, const Source &source) {
+std::vector<std::string> placesOf(const System &system, const Source &source,
+                                  std::string &crowded) {
   if (source.kind == SourceKind::Given)
     return {system.absolute(source.pattern)};
   if (source.kind == SourceKind::ToolOnPath)
     return rootsOfToolsOnPath(system);
   if (source.kind == SourceKind::BuiltIn)
-    return expandPattern(system, system.builtIn("/"), source.pattern);
+    return expandPattern(system, system.builtIn("/"), source.pattern, &crowded);
   std::vector<std::string> places;
   for (const std::string &prefix : readPathVariable(system, *system.variable(source.name)).paths)
-    llvm::append_range(places, expandPattern(system, prefix, source.pattern));
+    llvm::append_range(places, expandPattern(system, prefix, source.pattern, &crowded));
   return places;
 }
 
@@ -198,8 +211,11 @@ Findings examine(const System &system, const Source &source) {
     if (source.isRocmVariable())
       return examineRocmVariable(system, source, *value);
   }
-  for (const std::string &place : placesOf(system, source))
+  std::string crowded;
+  for (const std::string &place : placesOf(system, source, crowded))
     llvm::append_range(findings.steps, searchPlace(system, source, place));
+  if (!crowded.empty())
+    findings.steps.push_back(crowdedStep(source, crowded));
   if (findings.steps.empty()) {
     const bool isPath = source.kind == SourceKind::BuiltIn && startsWith(source.name, "/");
     findings.steps.push_back({source.name, isPath ? system.builtIn(source.name) : "",

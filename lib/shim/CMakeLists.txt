@@ -8,18 +8,20 @@ add_library(bcresolve-shim MODULE
   paths.c
   real.c
   redirect.c
-  resolver.c)
+  resolver.c
+  version_text.c)
 bcresolve_enable_warnings(bcresolve-shim)
 target_include_directories(bcresolve-shim PRIVATE .. "${PROJECT_SOURCE_DIR}/include")
 target_compile_definitions(bcresolve-shim PRIVATE
   _GNU_SOURCE RESOLVER_NAME="$<TARGET_SONAME_FILE_NAME:bcresolve>")
-# With these macros libc's headers would rename or define the very functions that are hooked, and a
-# sanitizer's runtime cannot be brought into another's program.
-target_compile_options(bcresolve-shim PRIVATE
-  -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS -fno-sanitize=all -fno-plt)
+# With these macros libc's headers would rename or define the very functions that are hooked.
+target_compile_options(bcresolve-shim PRIVATE -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS -fno-plt)
 # libdl is the part of glibc that held dlopen before 2.34.
-target_link_options(bcresolve-shim PRIVATE -fno-sanitize=all LINKER:-z,defs
+target_link_options(bcresolve-shim PRIVATE
   LINKER:--push-state,--no-as-needed,-l:libdl.so.2,--pop-state)
+if(NOT BCRESOLVE_SANITIZE)
+  target_link_options(bcresolve-shim PRIVATE LINKER:-z,defs)
+endif()
 set_target_properties(bcresolve-shim PROPERTIES
   C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${BCRESOLVE_LIBDIR}")

@@ -34,6 +34,7 @@ System::System(Environment environment, StringRef sysroot) : environment_(std::m
 System System::inMemory(Environment environment,
                         ArrayRef<std::pair<std::string, StringRef>> files) {
   auto memory = std::make_shared<llvm::vfs::InMemoryFileSystem>();
+  memory->setCurrentWorkingDirectory("/");
   for (const auto &[path, contents] : files)
     memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(contents, path));
   System system(std::move(environment), "/");
@@ -107,7 +108,7 @@ llvm::ErrorOr<std::vector<std::string>> System::list(StringRef directory) const 
   for (auto entry = files_->dir_begin(directory, error);
        !error && entry != llvm::vfs::directory_iterator(); entry.increment(error)) {
     if (names.size() == maxFolderEntries)
-      return std::make_error_code(std::errc::value_too_large);
+      return std::make_error_code(tooManyEntries);
     names.push_back(fileName(entry->path()).str());
   }
   if (error)
@@ -128,6 +129,8 @@ Expected<std::unique_ptr<llvm::MemoryBuffer>> System::read(StringRef path) const
 }
 
 std::optional<std::string> System::readText(StringRef path) const {
+  if (stamp(path).value_or(FileStamp()).size > maxTextSize)
+    return std::nullopt;
   auto buffer = read(path);
   if (!buffer) {
     llvm::consumeError(buffer.takeError());

@@ -67,19 +67,22 @@ public:
   /// Why `path` is not a regular file with contents, in words; nothing if it is one.
   std::optional<std::string> fileProblem(StringRef path) const;
 
+  /// Fails with `tooManyEntries` past the limit.
   llvm::ErrorOr<std::vector<std::string>> list(StringRef directory) const;
 
   /// Copies a regular file into memory: a mapping would crash if the file were then cut short.
   /// The error is the reason alone, for the caller to put in context.
   Expected<std::unique_ptr<llvm::MemoryBuffer>> read(StringRef path) const;
-  /// A small text file, from sysfs too; nothing if it cannot be read.
+  /// A small text file, from sysfs too; nothing if it cannot be read or is too large.
   std::optional<std::string> readText(StringRef path) const;
 
   /// The absolute folders on PATH. Relative ones would search the working directory.
   std::vector<std::string> programFolders() const;
 
   static constexpr uint64_t maxFileSize = uint64_t{1} << 30;
+  static constexpr uint64_t maxTextSize = uint64_t{64} << 20;
   static constexpr size_t maxFolderEntries = 500000;
+  static constexpr std::errc tooManyEntries = std::errc::value_too_large;
 
 private:
   Environment environment_;

@@ -15,7 +15,7 @@ std::vector<StringRef> splitAt(StringRef text, char separator) {
 }
 
 std::vector<StringRef> textLines(StringRef contents) {
-  contents.consume_front("\xEF\xBB\xBF");
+  contents.consume_front(byteOrderMark);
   llvm::SmallVector<StringRef, 64> rawLines;
   llvm::SplitString(contents, rawLines, "\r\n");
   std::vector<StringRef> lines;

@@ -27,6 +27,8 @@ inline bool endsWith(StringRef text, StringRef suffix) {
   return text.consume_back(suffix);
 }
 
+inline constexpr llvm::StringLiteral byteOrderMark = "\xEF\xBB\xBF";
+
 std::vector<StringRef> splitAt(StringRef text, char separator);
 
 /// The non-empty lines of a text file, trimmed, whatever its line ends and byte order mark.

@@ -1,5 +1,7 @@
 #include "target/machine.h"
 
+#include "target/visible_devices.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringMap.h>
 
@@ -12,7 +14,8 @@ std::string nodesFolder(const System &system) {
                                     : system.builtIn("/sys/devices/virtual/kfd/kfd/topology/nodes");
 }
 
-std::optional<Gpu> readNode(StringRef propertiesText, unsigned node) {
+/// Nothing for a CPU.
+std::optional<Gpu> readNode(StringRef propertiesText) {
   llvm::StringMap<uint64_t> properties;
   for (StringRef line : textLines(propertiesText)) {
     const StringRef key = line.take_until([](char c) { return c == ' ' || c == '\t'; });
@@ -23,7 +26,6 @@ std::optional<Gpu> readNode(StringRef propertiesText, unsigned node) {
   if (version == 0 && properties.lookup("simd_count") == 0)
     return std::nullopt;
   Gpu gpu;
-  gpu.node = node;
   if (version != 0)
     gpu.realProcessor = processorName(version / 10000, version / 100 % 100, version % 100);
   gpu.effectiveProcessor = gpu.realProcessor;
@@ -32,29 +34,52 @@ std::optional<Gpu> readNode(StringRef propertiesText, unsigned node) {
   return gpu;
 }
 
-std::vector<Gpu> readTopology(const System &system) {
+/// In the driver's order.
+std::vector<std::optional<Gpu>> readNodes(const System &system) {
   const std::string folder = nodesFolder(system);
+  auto listing = system.list(folder);
+  std::vector<std::string> names = listing ? std::move(*listing) : std::vector<std::string>();
+  llvm::sort(names, versionLess);
+  std::vector<std::optional<Gpu>> nodes;
+  for (const std::string &name : names)
+    if (parseUnsigned(name))
+      if (const auto properties = system.readText(joinPath(folder, name + "/properties")))
+        nodes.push_back(readNode(*properties));
+  return nodes;
+}
+
+/// The runtime drops the GPUs that a container was not given before it numbers the nodes: those
+/// whose properties cannot be read, and those without a render device.
+std::vector<Gpu> readTopology(const System &system) {
+  std::vector<std::optional<Gpu>> nodes = readNodes(system);
+  const auto hasDevice = [&](const std::optional<Gpu> &node) {
+    return node && system.exists(node->renderDevice(system));
+  };
+  // A container that was given none can still build for the machine's GPUs.
+  if (llvm::any_of(nodes, hasDevice))
+    llvm::erase_if(nodes, [&](const std::optional<Gpu> &node) { return node && !hasDevice(node); });
   std::vector<Gpu> gpus;
-  const auto names = system.list(folder);
-  for (const std::string &name : names ? *names : std::vector<std::string>()) {
-    // A container may not read the nodes that it was not given; the runtime skips them too.
-    const auto properties = system.readText(joinPath(folder, name + "/properties"));
-    if (const auto node = parseUnsigned(name); node && properties)
-      if (auto gpu = readNode(*properties, *node))
-        gpus.push_back(std::move(*gpu));
-  }
-  llvm::sort(gpus, [](const Gpu &left, const Gpu &right) { return left.node < right.node; });
+  for (unsigned number = 0; number < nodes.size(); ++number)
+    if (nodes[number]) {
+      gpus.push_back(std::move(*nodes[number]));
+      gpus.back().node = number;
+    }
   return gpus;
 }
 
-/// The runtime takes exactly MAJOR.MINOR.STEPPING, in decimal, with nothing after it.
+/// The runtime takes exactly MAJOR.MINOR.STEPPING, each as scanf's %u, with nothing after it.
 std::optional<std::string> parseOverride(StringRef value) {
-  const std::vector<StringRef> fields = splitAt(value.ltrim(), '.');
+  const std::vector<StringRef> fields = splitAt(value, '.');
   if (fields.size() != 3)
     return std::nullopt;
-  const auto major = parseUnsigned(fields[0]);
-  const auto minor = parseUnsigned(fields[1]);
-  const auto stepping = parseUnsigned(fields[2]);
+  const auto parseField = [](StringRef field) {
+    field = field.ltrim();
+    field.consume_front("+");
+    return parseUnsigned(field);
+  };
+  const auto major = parseField(fields[0]);
+  const auto minor = parseField(fields[1]);
+  const auto stepping = parseField(fields[2]);
   if (!major || !minor || !stepping || *minor > 15 || *stepping > 15)
     return std::nullopt;
   const std::string name = processorName(*major, *minor, *stepping);
@@ -99,66 +124,17 @@ void applyOverride(const System &system, Gpu &gpu, Warnings &warnings) {
     warnings.push_back(std::move(problem));
 }
 
-/// The GPUs whose "GPU-<16 hex digits>" starts with `prefix`.
-std::vector<size_t> gpusWithUuid(StringRef prefix, ArrayRef<Gpu> gpus) {
-  std::vector<size_t> matches;
-  for (size_t index = 0; index < gpus.size(); ++index)
-    if (gpus[index].uniqueId != 0 &&
-        startsWith(compose("GPU-{0:x-16}", gpus[index].uniqueId), prefix))
-      matches.push_back(index);
-  return matches;
-}
-
-/// ROCr reads an entry leniently, but a repeated or ambiguous one ends the list.
-std::vector<size_t> selectAsRocr(StringRef list, ArrayRef<Gpu> gpus) {
-  list.consume_back(",");
-  const std::vector<StringRef> entries = splitAt(list, ',');
-  std::vector<size_t> chosen;
-  if (llvm::is_contained(entries, ""))
-    return chosen;
-  for (StringRef entry : entries) {
-    const std::string lowered = entry.trim().lower();
-    StringRef text = lowered;
-    std::vector<size_t> matches;
-    if (text.consume_front("gpu-")) {
-      if (!text.empty())
-        matches = gpusWithUuid("GPU-" + text.str(), gpus);
-    } else if (const auto index = parseUnsigned(text.ltrim('+'), 0);
-               index && *index < gpus.size()) {
-      matches = {*index};
-    }
-    if (matches.size() != 1 || llvm::is_contained(chosen, matches.front()))
-      break;
-    chosen.push_back(matches.front());
-  }
-  return chosen;
-}
-
-/// HIP 6 takes an entry only as it would print it, but passes over a repeat and drops quotes.
-std::vector<size_t> selectAsHip(StringRef list, ArrayRef<Gpu> gpus) {
-  std::vector<size_t> chosen;
-  for (StringRef entry : splitAt(list.trim('"'), ',')) {
-    std::vector<size_t> matches;
-    if (startsWith(entry, "GPU-"))
-      matches = gpusWithUuid(entry, gpus);
-    else if (const auto index = parseUnsigned(entry);
-             index && *index < gpus.size() && entry == std::to_string(*index))
-      matches = {*index};
-    if (matches.empty())
-      break;
-    if (!llvm::is_contained(chosen, matches.front()))
-      chosen.push_back(matches.front());
-  }
-  return chosen;
-}
-
 void applyFilter(const System &system, const char *variable,
-                 std::vector<size_t> (*select)(StringRef, ArrayRef<Gpu>), std::vector<Gpu> &visible,
-                 std::vector<Gpu> &hidden) {
+                 std::vector<size_t> (*select)(StringRef, ArrayRef<uint64_t>),
+                 std::vector<Gpu> &visible, std::vector<Gpu> &hidden) {
   const std::optional<std::string> value = system.variable(variable);
   if (!value)
     return;
-  const std::vector<size_t> chosen = select(*value, visible);
+  std::vector<uint64_t> uniqueIds;
+  uniqueIds.reserve(visible.size());
+  for (const Gpu &gpu : visible)
+    uniqueIds.push_back(gpu.uniqueId);
+  const std::vector<size_t> chosen = select(*value, uniqueIds);
   for (size_t index = 0; index < visible.size(); ++index)
     if (!llvm::is_contained(chosen, index)) {
       hidden.push_back(visible[index]);
@@ -179,11 +155,21 @@ std::vector<Gpu> findGpus(const System &system, Warnings &warnings) {
     applyOverride(system, gpu, warnings);
   std::vector<Gpu> hidden;
   applyFilter(system, "ROCR_VISIBLE_DEVICES", selectAsRocr, gpus, hidden);
-  const bool hipIsSet = system.variable("HIP_VISIBLE_DEVICES").has_value();
-  applyFilter(system, hipIsSet ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES", selectAsHip, gpus,
-              hidden);
+  for (const char *variable : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"})
+    if (const auto value = system.variable(variable); value && !hipIgnores(*value)) {
+      applyFilter(system, variable, selectAsHip, gpus, hidden);
+      break;
+    }
   llvm::append_range(gpus, hidden);
   return gpus;
+}
+
+std::string Gpu::renderDevice(const System &system) const {
+  return system.builtIn(compose("/dev/dri/renderD{0}", renderMinor));
+}
+
+bool usesWslDriver(const System &system) {
+  return system.exists(system.builtIn("/dev/dxg")) && !system.exists(system.builtIn("/dev/kfd"));
 }
 
 std::string Gpu::describe() const {
@@ -210,6 +196,9 @@ Expected<std::vector<std::string>> machineTargets(const System &system, Warnings
     return targets;
 
   const std::string fix = "name a target, such as gfx90a or gfx1100";
+  if (gpus.empty() && usesWslDriver(system))
+    return fail(BCR_ERROR_NO_TARGET, "no target was given, and under WSL only HIP can name the GPU",
+                fix + "; `bcresolve doctor` shows yours");
   if (gpus.empty())
     return fail(BCR_ERROR_NO_TARGET, "no target was given, and this machine shows no AMD GPU", fix,
                 {{"searched", nodesFolder(system)}});

@@ -7,7 +7,7 @@
 namespace bcresolve {
 
 struct Gpu {
-  /// The driver's node number, which counts CPUs too.
+  /// The runtime's node number, which counts CPUs too, and only the GPUs that a container has.
   unsigned node = 0;
   /// The chip itself; empty if the kernel is too old to say.
   std::string realProcessor;
@@ -20,12 +20,16 @@ struct Gpu {
   uint64_t uniqueId = 0;
   unsigned renderMinor = 0;
 
+  std::string renderDevice(const System &system) const;
   /// Such as "node 1: gfx1032, run as gfx1030 by HSA_OVERRIDE_GFX_VERSION".
   std::string describe() const;
 };
 
 /// The visible GPUs in HIP's order, then the hidden ones.
 std::vector<Gpu> findGpus(const System &system, Warnings &warnings);
+
+/// Under WSL, ROCm reaches the GPU through /dev/dxg, and there is no topology.
+bool usesWslDriver(const System &system);
 
 /// The distinct effective targets of the visible ones.
 std::vector<std::string> visibleTargets(ArrayRef<Gpu> gpus);

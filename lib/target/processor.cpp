@@ -18,6 +18,7 @@ struct Row {
 };
 
 // LLVM 9 stands for "9 or earlier": it wrote the oldest libraries that this code is tested with.
+// 23 stands for "after 22".
 constexpr Row rows[] = {
     {"gfx600", 9, Flush},
     {"gfx601", 9, Flush},
@@ -64,16 +65,24 @@ constexpr Row rows[] = {
     {"gfx1151", 17, 0, "gfx11-generic"},
     {"gfx1152", 19, 0, "gfx11-generic"},
     {"gfx1153", 20, 0, "gfx11-generic"},
+    {"gfx1154", 23, 0, "gfx11-generic"},
+    {"gfx1170", 23, 0, "gfx11-7-generic"},
+    {"gfx1171", 23, 0, "gfx11-7-generic"},
+    {"gfx1172", 23, 0, "gfx11-7-generic"},
     {"gfx1200", 18, 0, "gfx12-generic"},
     {"gfx1201", 18, 0, "gfx12-generic"},
-    {"gfx1250", 21, Wave32Only},
-    {"gfx1251", 22, Wave32Only},
+    {"gfx1250", 21, Wave32Only, "gfx12-5-generic"},
+    {"gfx1251", 22, Wave32Only, "gfx12-5-generic"},
+    {"gfx1310", 23, 0, "gfx13-generic"},
     {"gfx9-generic", 19, Xnack},
     {"gfx9-4-generic", 20, Xnack | SramEcc, "", 9402},
     {"gfx10-1-generic", 19, Xnack},
     {"gfx10-3-generic", 19},
     {"gfx11-generic", 19, 0, "", 11003},
+    {"gfx11-7-generic", 23},
     {"gfx12-generic", 19},
+    {"gfx12-5-generic", 23, Wave32Only},
+    {"gfx13-generic", 23, 0, "", 13100},
 };
 
 constexpr std::pair<const char *, const char *> aliases[] = {

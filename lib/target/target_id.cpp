@@ -12,12 +12,25 @@ Error malformed(StringRef text, StringRef reason, std::string fix) {
               std::move(fix));
 }
 
+/// A file may start with a byte order mark, and text from a web page may have no-break spaces.
+StringRef withoutPadding(StringRef text) {
+  constexpr const char *noBreakSpace = "\xC2\xA0";
+  text.consume_front(byteOrderMark);
+  do
+    text = text.trim();
+  while (text.consume_front(noBreakSpace) || text.consume_back(noBreakSpace));
+  return text;
+}
+
 /// Drops "amdgcn-amd-amdhsa--", with or without an offload bundle's "hipv4-" before it.
 StringRef withoutTriple(StringRef id) {
   for (const char *bundleKind : {"hipv4-", "hip-", "openmp-"})
     if (id.contains("-amdhsa-") && id.consume_front(bundleKind))
       break;
-  if (id.consume_front("amdgcn-amd-amdhsa-") || id.consume_front("amdgpu-amd-amdhsa-")) {
+  // After LLVM 22 the architecture is "amdgpu", and may have a version, as in "amdgpu9.00".
+  const auto [architecture, rest] = id.split("-amd-amdhsa-");
+  if (!rest.empty() && (architecture == "amdgcn" || startsWith(architecture, "amdgpu"))) {
+    id = rest;
     id.consume_front("unknown");
     id.consume_front("-");
   }
@@ -78,7 +91,10 @@ Expected<TargetId> parseTargetId(StringRef text) {
   if (text.size() > maxTargetLength)
     return malformed(text.take_front(40), compose("it is over {0} bytes long", maxTargetLength),
                      processorAdvice(""));
-  const std::string lowered = text.trim().lower();
+  const std::string lowered = withoutPadding(text).lower();
+  if (StringRef(lowered).find_first_of(",; \t\n") != StringRef::npos)
+    return malformed(text, "it is a list, or has a space in it",
+                     "give one target at a time, as one word: gfx90a:xnack-");
   const std::vector<StringRef> parts = splitAt(withoutTriple(lowered), ':');
   std::optional<Processor> processor = findProcessor(parts.front());
   if (!processor)

@@ -57,10 +57,13 @@ Diagnostic explainRefusal(const std::string &path, int error, bool driverIsLoade
 } // namespace
 
 Check checkDeviceAccess(const System &system, ArrayRef<Gpu> gpus) {
-  std::vector<std::string> paths = {system.builtIn("/dev/kfd")};
+  std::vector<std::string> paths = {
+      system.builtIn(usesWslDriver(system) ? "/dev/dxg" : "/dev/kfd")};
+  // The runtime opens a hidden GPU's device too, and sees no GPU at all if it is not permitted to.
   for (const Gpu &gpu : gpus)
-    if (gpu.hiddenBy.empty() && gpu.renderMinor != 0)
-      paths.push_back(system.builtIn(compose("/dev/dri/renderD{0}", gpu.renderMinor)));
+    if (const std::string path = gpu.renderDevice(system);
+        gpu.renderMinor != 0 && (gpu.hiddenBy.empty() || tryToOpen(path) == EACCES))
+      paths.push_back(path);
   for (const std::string &path : paths)
     if (const int error = tryToOpen(path)) {
       // A build machine without a GPU has nothing wrong with it.

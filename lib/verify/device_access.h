@@ -5,7 +5,8 @@
 
 namespace bcresolve {
 
-/// Whether this process may open /dev/kfd and the render nodes of `gpus`, and if not, why.
+/// Whether this process may open the driver's device and the render nodes of `gpus`, and if not,
+/// why.
 Check checkDeviceAccess(const System &system, ArrayRef<Gpu> gpus);
 
 } // namespace bcresolve

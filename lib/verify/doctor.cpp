@@ -20,8 +20,11 @@ public:
       checkLinker(*install);
     const std::vector<Gpu> gpus = checkGpus();
     add(checkDeviceAccess(system_, gpus));
-    checkHip(install, gpus);
-    verifyTargets(install, gpus);
+    std::vector<std::string> targets = visibleTargets(gpus);
+    for (const std::string &seenByHip : checkHip(install, gpus))
+      if (!llvm::is_contained(targets, seenByHip))
+        targets.push_back(seenByHip);
+    verifyTargets(install, std::move(targets));
     verdict_.ok = !verdict_.any(Status::Failed) && (verdict_.ranOnGpu || !options_.requireGpu) &&
                   !(engine_.request().strict && verdict_.any(Status::Warning));
     return std::move(verdict_);
@@ -97,7 +100,8 @@ private:
     for (Diagnostic &problem : problems)
       add({"variables", Status::Failed, std::move(problem)});
     if (gpus.empty())
-      add(skipped("gpu", "the kernel driver shows no AMD GPU"));
+      add(skipped("gpu", usesWslDriver(system_) ? "under WSL only HIP can name the GPU"
+                                                : "the kernel driver shows no AMD GPU"));
     for (const Gpu &gpu : gpus) {
       const std::string &hiddenBy = gpu.hiddenBy;
       if (!hiddenBy.empty() && !gpus.front().hiddenBy.empty())
@@ -135,14 +139,26 @@ private:
                    gpu.effectiveProcessor.empty() ? "this GPU" : gpu.effectiveProcessor);
   }
 
-  void checkHip(const Install *install, ArrayRef<Gpu> gpus) {
+  void warnOfUnseenGpus(const HipRuntime &runtime, ArrayRef<Gpu> gpus) {
+    for (const std::string &target : visibleTargets(gpus))
+      if (!llvm::is_contained(runtime.processors(), target))
+        add({"hip", Status::Warning,
+             warning(compose("HIP does not see the {0}, and numbers its GPUs without it", target),
+                     compose("install a HIP runtime that supports {0}, or hide that GPU with "
+                             "ROCR_VISIBLE_DEVICES",
+                             target))});
+  }
+
+  /// Gives the processors that HIP sees.
+  std::vector<std::string> checkHip(const Install *install, ArrayRef<Gpu> gpus) {
     const bool hasGpu = !gpus.empty() && gpus.front().hiddenBy.empty();
     Expected<HipRuntime> runtime = findHipRuntime(system_, children_, options_.hip, install);
     if (!runtime) {
       Check check = failed("hip", runtime.takeError());
       if (check.finding.code == BCR_ERROR_NOT_FOUND && !hasGpu)
         check.status = Status::Skipped;
-      return add(std::move(check));
+      add(std::move(check));
+      return {};
     }
     if (!runtime->devices.empty())
       add(passed("hip",
@@ -156,6 +172,9 @@ private:
     if (install)
       if (auto mismatch = compareReleases(system_, *install, *runtime))
         add({"hip", Status::Warning, std::move(*mismatch)});
+    if (!runtime->devices.empty())
+      warnOfUnseenGpus(*runtime, gpus);
+    return runtime->processors();
   }
 
   /// Something to try on a machine without a GPU.
@@ -167,10 +186,9 @@ private:
     return targets.empty() || llvm::is_contained(targets, "gfx90a") ? "gfx90a" : targets.back();
   }
 
-  void verifyTargets(const Install *install, ArrayRef<Gpu> gpus) {
+  void verifyTargets(const Install *install, std::vector<std::string> targets) {
     if (!install)
       return add(skipped("verify", "there are no usable device libraries"));
-    std::vector<std::string> targets = visibleTargets(gpus);
     if (targets.empty())
       targets.push_back(sampleTarget(*install));
     for (const std::string &target : targets)

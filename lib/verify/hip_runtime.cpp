@@ -48,6 +48,14 @@ Error nothingLoaded(const HipOptions &options, std::vector<std::string> problems
 
 } // namespace
 
+std::vector<std::string> HipRuntime::processors() const {
+  std::vector<std::string> names;
+  names.reserve(devices.size());
+  for (StringRef device : devices)
+    names.push_back(device.split(':').first.str());
+  return names;
+}
+
 Expected<HipRuntime> findHipRuntime(const System &system, const Children &children,
                                     const HipOptions &options, const Install *install) {
   std::vector<std::string> arguments = {"devices"};
@@ -70,12 +78,15 @@ Expected<HipRuntime> findHipRuntime(const System &system, const Children &childr
                 "look for amdgpu errors in `dmesg`, and check that the driver suits this ROCm");
   const std::string *library = reply->first("library");
   const std::string *version = reply->first("version");
-  if (!library || !version)
+  if (!library && reply->first("unloadable"))
     return nothingLoaded(options, reply->all("unloadable"));
+  const std::string *noDevice = reply->first("no-device");
+  if (!library || !version || !(noDevice || reply->first("device")))
+    return fail(BCR_ERROR_CHILD_PROCESS, "the launcher's reply says nothing of HIP or its GPUs",
+                "reinstall libbcresolve: its child programs may be from another release");
 
   // hipRuntimeGetVersion gives 10000000 x major + 100000 x minor + build.
   const unsigned number = parseUnsigned(*version).value_or(0);
-  const std::string *noDevice = reply->first("no-device");
   return HipRuntime{*library, number / 10000000, number / 100000 % 100, reply->all("device"),
                     noDevice ? *noDevice : ""};
 }
@@ -84,10 +95,13 @@ std::optional<Diagnostic> compareReleases(const System &system, const Install &i
                                           const HipRuntime &runtime) {
   const std::optional<std::string> version = findRocmVersion(system, install);
   const std::string runtimeVersion = compose("{0}.{1}", runtime.major, runtime.minor);
-  // A third field always sorts before ".999", so patch releases count as equal.
   // Without a version, the file for code object version 6 at least shows ROCm 6.
-  const bool isNewer = version ? versionLess(runtimeVersion + ".999", *version)
-                               : runtime.major < 6 && install.has("oclc_abi_version_600");
+  bool isNewer = runtime.major < 6 && install.has("oclc_abi_version_600");
+  // A third field always sorts before ".999", so patch releases count as equal. After 7.2, ROCm's
+  // number is no longer HIP's: ROCm 10.1 has HIP 7.16.
+  if (version)
+    isNewer = versionLess("7.2.999", *version) ? runtime.major < 7
+                                               : versionLess(runtimeVersion + ".999", *version);
   if (!isNewer)
     return std::nullopt;
   return warning(

@@ -21,6 +21,8 @@ struct HipRuntime {
   /// HIP's reason, if there are none.
   std::string noDeviceReason;
 
+  /// Of each device, in order.
+  std::vector<std::string> processors() const;
   std::string describe() const { return compose("HIP {0}.{1} ({2})", major, minor, library); }
 };
 

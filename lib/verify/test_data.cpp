@@ -1,6 +1,7 @@
 #include "verify/test_data.h"
 
 #include "verify/test_item.h"
+#include "verify/ulp.h"
 
 #include <llvm/Support/Format.h>
 
@@ -64,18 +65,6 @@ test_item makeItem(unsigned index) {
 
 std::string number(long double value) {
   return compose("{0}", llvm::format("%.9Lg", value));
-}
-
-/// Infinite if one is an infinity or a NaN and the other is not the same.
-template <typename Real> double ulpError(Real got, long double exact) {
-  const auto rounded = static_cast<Real>(exact);
-  if (std::isnan(rounded) || std::isnan(got))
-    return std::isnan(rounded) == std::isnan(got) ? 0 : infinity;
-  if (std::isinf(rounded) || std::isinf(got) || rounded == 0)
-    return got == rounded ? 0 : infinity;
-  const long double ulp =
-      std::ldexp(1.0L, std::ilogb(exact) + 1 - std::numeric_limits<Real>::digits);
-  return static_cast<double>(std::fabs(got - exact) / ulp);
 }
 
 class Judgement {

@@ -86,7 +86,10 @@ private:
     const TargetId &target = plan_.settings.target;
     std::vector<std::string> launched;
     for (size_t index = 0; index < runtime.devices.size(); ++index) {
-      const auto device = llvm::expectedToOptional(parseTargetId(runtime.devices[index]));
+      auto device = llvm::expectedToOptional(parseTargetId(runtime.devices[index]));
+      // A newer runtime may report a feature that the table does not give this processor.
+      if (!device)
+        device = llvm::expectedToOptional(parseTargetId(runtime.processors()[index]));
       if (!device || !target.runsOn(*device))
         continue;
       const std::string name = compose("device {0} ({1})", index, runtime.devices[index]);
@@ -120,7 +123,8 @@ private:
     const unsigned version = plan_.settings.codeObjectVersion;
     return runTestKernel(
         children_, request, plan_.settings, WaveSums::Expected, [&](const Reply &reply) {
-          if (reply.first("loaded") || version == oldestCodeObjectVersion)
+          if (!startsWith(*reply.first("error"), "hipModuleLoadData") ||
+              version == oldestCodeObjectVersion)
             return driverAdvice;
           if (plan_.settings.target.processor.isGeneric())
             return compose("this runtime may be too old for generic targets, as HIP 6.3 is: use a\n"

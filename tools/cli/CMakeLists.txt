@@ -1,5 +1,6 @@
 add_library(bcresolve_cli OBJECT
-  arguments.cpp commands.cpp console.cpp json_document.cpp program.cpp run.cpp views.cpp)
+  arguments.cpp commands.cpp console.cpp crash_guard.cpp json_document.cpp program.cpp run.cpp
+  views.cpp)
 bcresolve_enable_warnings(bcresolve_cli)
 target_compile_definitions(bcresolve_cli PRIVATE
   BCRESOLVE_BIN_TO_SHIM="${BCRESOLVE_BIN_TO_LIB}/$<TARGET_FILE_NAME:bcresolve-shim>")

@@ -10,6 +10,9 @@ namespace bcresolve::cli {
 
 enum class Program { Main, Ls };
 
+/// What messages call the module "-".
+inline constexpr const char *stdinName = "<stdin>";
+
 struct Arguments {
   /// "ls", "link", "compile", "verify", "doctor", "env" or "run".
   std::string command;

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <unistd.h>
 #include <utility>
 
@@ -88,7 +89,7 @@ private:
       contents.append(block.data(), size);
     }
     return check(
-        bcr_module_from_memory(contents.data(), contents.size(), "<stdin>", module_.out()));
+        bcr_module_from_memory(contents.data(), contents.size(), stdinName, module_.out()));
   }
 
   /// The targets given, else the machine's. Where the module must be asked first, or the machine
@@ -123,8 +124,16 @@ private:
         continue;
       console_.addResult(bcr_plan_report(plan));
       listing += listing.empty() ? "" : "\n";
-      for (size_t index = 0; index < bcr_plan_file_count(plan); ++index)
-        listing += fmt::format("{}\n", bcr_plan_file_path(plan, index));
+      for (size_t index = 0; index < bcr_plan_file_count(plan); ++index) {
+        const char *path = bcr_plan_file_path(plan, index);
+        if (std::strchr(path, '\n') && !arguments_.json && !arguments_.explain)
+          return console_.failWith(
+              "io",
+              fmt::format("the path of {} has a line end in it, so a list of lines cannot hold it",
+                          bcr_plan_file_name(plan, index)),
+              "use --json, or rename its folder");
+        listing += fmt::format("{}\n", path);
+      }
     }
     // A script must never get half a list.
     if (!console_.hasFailed() && !arguments_.explain)

@@ -28,11 +28,6 @@ std::string paintFor(FILE *stream, const Arguments &arguments, std::string_view 
   return std::string(text);
 }
 
-/// Not fmt::print, which throws if the stream is closed. `finish` checks stdout once.
-void write(FILE *stream, std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), stream);
-}
-
 std::string_view orEmpty(const char *text) {
   return text ? text : "";
 }
@@ -41,13 +36,19 @@ std::string_view orEmpty(const char *text) {
 
 Console::Console(const Arguments &arguments) : arguments_(arguments) {}
 
+void Console::write(FILE *stream, std::string_view text) {
+  // Flushed, to keep the order when both streams go to one place.
+  const bool failed =
+      std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0;
+  if (failed && stream == stdout && stdoutError_ == 0)
+    stdoutError_ = errno;
+}
+
 void Console::raiseStatus(int status) {
   status_ = std::max(status_, status);
 }
 
-void Console::showMessage(const char *kind, Colour colour, std::string_view text) const {
-  // Keeps the order when both streams go to one place.
-  std::fflush(stdout);
+void Console::showMessage(const char *kind, Colour colour, std::string_view text) {
   write(stderr,
         fmt::format("bcresolve: {} {}\n", paintFor(stderr, arguments_, kind, colour), text));
 }
@@ -81,9 +82,13 @@ bool Console::check(bcr_error *result) {
   return false;
 }
 
+void Console::failWith(const char *code, std::string_view message, std::string_view fix) {
+  fail(fmt::format("{}\n  fix:      {}", message, fix));
+  jsonErrors_.push_back(errorJson(code, message, fix));
+}
+
 void Console::failUsage(const UsageError &error) {
-  showMessage("error:", Colour::Red, fmt::format("{}\n  fix:      {}", error.message, error.fix));
-  jsonErrors_.push_back(usageErrorJson(error.message, error.fix));
+  failWith("invalid-argument", error.message, error.fix);
   raiseStatus(usageStatus);
 }
 
@@ -113,10 +118,9 @@ std::string Console::paint(std::string_view text, Colour colour) const {
 int Console::finish() {
   if (arguments_.json)
     write(stdout, jsonDocument(arguments_.command, !hasFailed(), jsonResults_, jsonErrors_));
-  if (std::fflush(stdout) != 0 || std::ferror(stdout))
-    fail(fmt::format(
-        "cannot write to stdout: {}\n  fix:      send it somewhere that is open and has room",
-        std::strerror(errno)));
+  if (stdoutError_ != 0)
+    failWith("io", fmt::format("cannot write to stdout: {}", std::strerror(stdoutError_)),
+             "send it somewhere that is open and has room");
   return status_;
 }
 

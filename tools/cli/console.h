@@ -5,6 +5,7 @@
 
 #include <bcresolve/bcresolve.h>
 
+#include <cstdio>
 #include <set>
 #include <string_view>
 
@@ -18,6 +19,8 @@ public:
 
   /// Takes a call's result, and returns whether the call succeeded.
   bool check(bcr_error *result);
+  /// An error of the command's own. `code` is its name in JSON.
+  void failWith(const char *code, std::string_view message, std::string_view fix);
   void failUsage(const UsageError &error);
   /// A failure that has been described in the results, or in `message` if that is not empty.
   void fail(std::string_view message = {});
@@ -35,15 +38,19 @@ public:
   /// `text`, in colour if stdout is to have any.
   std::string paint(std::string_view text, Colour colour) const;
 
-  /// Writes the JSON, flushes stdout, and gives the exit status.
+  /// Writes the JSON, reports a failure of stdout, and gives the exit status.
   int finish();
 
 private:
-  void showMessage(const char *kind, Colour colour, std::string_view text) const;
+  /// Not fmt::print, which throws if the stream is closed.
+  void write(FILE *stream, std::string_view text);
+  void showMessage(const char *kind, Colour colour, std::string_view text);
   void showExplanation(const bcr_report *report);
 
   const Arguments &arguments_;
   int status_ = 0;
+  /// The errno of the first write to stdout that failed.
+  int stdoutError_ = 0;
   std::set<std::string> shownWarnings_;
   std::vector<std::string> jsonResults_;
   std::vector<std::string> jsonErrors_;

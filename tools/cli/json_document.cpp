@@ -32,8 +32,8 @@ json::Array parseAll(const std::vector<std::string> &sources) {
 
 } // namespace
 
-std::string usageErrorJson(std::string_view message, std::string_view fix) {
-  return llvm::formatv("{0}", json::Value(json::Object{{"code", "invalid-argument"},
+std::string errorJson(const char *code, std::string_view message, std::string_view fix) {
+  return llvm::formatv("{0}", json::Value(json::Object{{"code", code},
                                                        {"message", text(message)},
                                                        {"fix", text(fix)},
                                                        {"notes", json::Array()},

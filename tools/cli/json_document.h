@@ -8,7 +8,7 @@
 namespace bcresolve::cli {
 
 /// An error object with the keys of the library's own.
-std::string usageErrorJson(std::string_view message, std::string_view fix);
+std::string errorJson(const char *code, std::string_view message, std::string_view fix);
 
 std::string withKeys(std::string_view object,
                      const std::vector<std::pair<std::string, std::string>> &keys);

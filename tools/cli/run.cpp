@@ -32,7 +32,7 @@ bool preloadShim(Console &console) {
   const fs::path shim =
       (fs::read_symlink("/proc/self/exe").parent_path() / BCRESOLVE_BIN_TO_SHIM).lexically_normal();
   const auto refuse = [&](const char *reason, const char *fix) {
-    console.fail(fmt::format("cannot preload {}: {}\n  fix:      {}", shim.string(), reason, fix));
+    console.failWith("io", fmt::format("cannot preload {}: {}", shim.string(), reason), fix);
     return false;
   };
   if (access(shim.c_str(), R_OK) != 0)
@@ -68,9 +68,8 @@ void runUnderShim(const Arguments &arguments, const char *installFolder, Console
                  [](std::string &word) { return word.data(); });
   execvp(pointers.front(), pointers.data());
   const int error = errno;
-  console.fail(fmt::format("cannot run '{}': {}\n  fix:      name an executable file, or a program "
-                           "on PATH",
-                           words.front(), std::strerror(error)));
+  console.failWith("io", fmt::format("cannot run '{}': {}", words.front(), std::strerror(error)),
+                   "name an executable file, or a program on PATH");
   console.raiseStatus(error == ENOENT ? notFoundStatus : cannotRunStatus);
 }
 

@@ -7,10 +7,8 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 
 enum { MESSAGE_SIZE = 2 * PATH_MAX, EXIT_USAGE = 2 };
@@ -169,8 +167,7 @@ int main(int argc, char **argv) {
   }
   /* A program that HIP starts must not hold the reply open. */
   fcntl(CHILD_REPLY_FD, F_SETFD, FD_CLOEXEC);
-  /* Only the parent limits the time, and HIP spins for ever on a kernel that hangs. */
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  child_end_with_parent();
 
   if (strcmp(argv[1], "devices") == 0) {
     serve_devices(argc - 2, argv + 2);

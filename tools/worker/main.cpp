@@ -104,5 +104,6 @@ int main(int argc, char **argv) {
     llvm::errs() << "bcresolve-worker is an internal program of libbcresolve. Use bcresolve.\n";
     return 2;
   }
+  child_end_with_parent();
   bcresolve::worker::serve({argv + 1, argv + argc});
 }

@@ -1,0 +1,35 @@
+// LLVM's reader can crash or hang on damaged bitcode. A note tells whoever reports that which file
+// was at fault.
+#pragma once
+
+#include <bcresolve/error_code.h>
+#include <llvm/Support/PrettyStackTrace.h>
+
+#include <string>
+
+namespace bcresolve {
+
+/// Lives while LLVM works on a file's bytes. It appears in the host LLVM's stack dump.
+class ReadingNote final : llvm::PrettyStackTraceEntry {
+public:
+  /// `code` is that of an error that the file causes.
+  ReadingNote(std::string file, size_t size, bcr_error_code code = BCR_ERROR_DAMAGED_LIBRARY);
+  ~ReadingNote() override;
+
+  /// This thread's innermost note, or null.
+  static const ReadingNote *current();
+
+  const std::string &file() const { return file_; }
+  size_t size() const { return size_; }
+  bcr_error_code code() const { return code_; }
+
+private:
+  void print(llvm::raw_ostream &stream) const override;
+
+  const std::string file_;
+  const size_t size_;
+  const bcr_error_code code_;
+  const ReadingNote *const outer_;
+};
+
+} // namespace bcresolve
