@@ -20,8 +20,12 @@ option(BCRESOLVE_BUILD_TOOLS
   "Build libbcresolve.so, the shim and the commands, and not only bcresolve::llvm"
   ${build_all_by_default})
 option(BCRESOLVE_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(BCRESOLVE_SANITIZE "Build with AddressSanitizer and UBSan; needs clang" OFF)
 
 include(cmake/BuildSettings.cmake)
+if(BCRESOLVE_SANITIZE)
+  include(cmake/Sanitizers.cmake)
+endif()
 include(cmake/LlvmLibrary.cmake)
 bcresolve_add_llvm_library("${PROJECT_SOURCE_DIR}/lib" "${PROJECT_SOURCE_DIR}/include")
 bcresolve_enable_warnings(bcresolve_llvm)

@@ -105,6 +105,14 @@ TEST_CASE("ROCR_VISIBLE_DEVICES selects what it does for real HIP on the mock") 
                             "\"1\"",
                             "1\r",
                             "all",
+                            "1,x,,",
+                            "0,1,2,,",
+                            "1, ,2",
+                            "1, ",
+                            "++1",
+                            "0b1",
+                            "0o1",
+                            "-0",
                             "GPU-00000000000003e9",
                             "gpu-00000000000003E9,0",
                             "GPU-0000",
@@ -122,7 +130,8 @@ TEST_CASE("HIP_VISIBLE_DEVICES selects what it does for real HIP on the mock") {
       compareWithHip(release, {{"HIP_VISIBLE_DEVICES", value}});
     }
   // HIP 5 knows no UUID, and takes an empty value for none.
-  for (const char *value : {"", "GPU-00000000000003e9,0", "GPU-00000000000003E9", "GPU-0000"}) {
+  for (const char *value : {"", "\"\"", "\"1", " \"1\"", "\"1\" ", "GPU-00000000000003e9,0",
+                            "GPU-00000000000003E9", "GPU-0000"}) {
     CAPTURE(value);
     compareWithHip("6.3.3", {{"HIP_VISIBLE_DEVICES", value}});
   }
@@ -138,7 +147,13 @@ TEST_CASE("the variables combine as they do for real HIP on the mock") {
       {{"GPU_DEVICE_ORDINAL", "1"}},
       {{"HSA_OVERRIDE_GFX_VERSION", "9.0.10"}},
       {{"HSA_OVERRIDE_GFX_VERSION", " 10.3.0"}},
+      {{"HSA_OVERRIDE_GFX_VERSION", "+10. 3. 0"}},
       {{"HSA_OVERRIDE_GFX_VERSION_1", "9.0.8"}},
+      {{"CUDA_VISIBLE_DEVICES", "1"}, {"HIP_VISIBLE_DEVICES", "\"\""}},
+      {{"MOCK_GPU_ABSENT_RENDER_NODE", "128"}},
+      {{"MOCK_GPU_ABSENT_RENDER_NODE", "128"}, {"HIP_VISIBLE_DEVICES", "0"}},
+      {{"MOCK_GPU_ABSENT_RENDER_NODE", "129"}, {"ROCR_VISIBLE_DEVICES", "1"}},
+      {{"MOCK_GPU_ABSENT_RENDER_NODE", "128"}, {"HSA_OVERRIDE_GFX_VERSION_1", "9.0.8"}},
       {{"HSA_OVERRIDE_GFX_VERSION_2", "9.0.8"}, {"HSA_OVERRIDE_GFX_VERSION", "9.0.0"}},
       {{"HSA_OVERRIDE_GFX_VERSION_2", "9.0.8"}, {"ROCR_VISIBLE_DEVICES", "1,2"}},
   };

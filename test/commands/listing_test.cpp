@@ -99,12 +99,12 @@ TEST_CASE("an install that predates the chip shows its targets, and JSON has the
 TEST_CASE("a processor newer than this code is served if the install has its file") {
   const Scratch scratch;
   const std::string folder = scratch.addLibraries("opt/rocm/amdgcn/bitcode");
-  checkRefusal(scratch.bcresolve({"ls", "gfx1310"}), 1, "not a known processor", "check the name");
+  checkRefusal(scratch.bcresolve({"ls", "gfx1410"}), 1, "not a known processor", "check the name");
   const std::string source = "target triple = \"amdgcn-amd-amdhsa\"\n@__oclc_ISA_version = "
-                             "linkonce_odr hidden addrspace(4) constant i32 13100\n";
-  run({systemProgram("llvm-as-19"), "-o", folder + "/oclc_isa_version_1310.bc"}, {}, source);
-  const Outcome listed = scratch.bcresolve({"ls", "gfx1310", "--json"});
-  CHECK(listed.json("results.0.isa_version") == "13100");
+                             "linkonce_odr hidden addrspace(4) constant i32 14100\n";
+  run({systemProgram("llvm-as-19"), "-o", folder + "/oclc_isa_version_1410.bc"}, {}, source);
+  const Outcome listed = scratch.bcresolve({"ls", "gfx1410", "--json"});
+  CHECK(listed.json("results.0.isa_version") == "14100");
   CHECK(listed.json("results.0.wave_size") == "32");
 }
 

@@ -220,47 +220,6 @@ TEST_CASE("the debug log goes to stderr and leaves the result alone") {
   CHECK_THAT(logged.err, mentions("bcresolve: debug:") && mentions(folder + ": chosen"));
 }
 
-TEST_CASE("a damaged file is named, and a sound install is preferred") {
-  const std::string file = GENERATE("ocml.bc", "ockl.bc", "oclc_isa_version_90a.bc");
-  const Scratch scratch;
-  scratch.addLibraries("opt/rocm/amdgcn/bitcode", "5.2.3");
-  const std::string relative = "opt/rocm/amdgcn/bitcode/" + file;
-  const std::string whole = readFile(scratch.path(relative));
-  const auto checkNamed = [&](const std::string &reason) {
-    const std::string cause = scratch.path(relative) + ": " + reason;
-    checkRefusal(scratch.bcresolve({"ls", "gfx90a"}), 1, cause, "reinstall");
-    checkRefusal(scratch.bcresolve({"link", input("four-functions.ll"), "-t", "gfx90a", "-o", "-"}),
-                 1, cause, "reinstall");
-  };
-  scratch.write(relative, "");
-  checkNamed("it is empty");
-  scratch.write(relative, whole.substr(0, whole.size() / 2));
-  checkNamed("its bitcode is cut short");
-  scratch.write(relative, "version https://git-lfs.github.com/spec/v1\n");
-  checkNamed("it is not LLVM bitcode");
-  scratch.link(relative, "gone");
-  checkNamed("it is missing, or a link to nothing");
-  scratch.remove(relative);
-  scratch.makeFolder(relative);
-  checkNamed("it is a folder");
-
-  const std::string sound = scratch.addLibraries("usr/lib64/amdgcn/bitcode", "5.2.3");
-  CHECK(winner(resolve(scratch, {"gfx90a"})) == sound);
-}
-
-TEST_CASE("a control file that holds another's value is refused") {
-  const auto [name, impostor] = GENERATE(table<std::string, std::string>({
-      {"oclc_isa_version_90a.bc", "oclc_isa_version_906.bc"},
-      {"oclc_wavefrontsize64_on.bc", "oclc_wavefrontsize64_off.bc"},
-      {"oclc_abi_version_500.bc", "oclc_abi_version_400.bc"},
-      {"oclc_finite_only_off.bc", "oclc_unsafe_math_off.bc"},
-  }));
-  const Scratch scratch;
-  scratch.addLibraries("opt/rocm/amdgcn/bitcode");
-  const std::string path = scratch.link("opt/rocm/amdgcn/bitcode/" + name, impostor);
-  checkRefusal(scratch.bcresolve({"ls", "gfx90a"}), 1, path, "reinstall");
-}
-
 TEST_CASE("an install that may not be read is not reported as absent") {
   const std::string closed = GENERATE("opt/rocm", "opt/rocm/amdgcn/bitcode");
   const Scratch scratch;

@@ -137,6 +137,47 @@ TEST_CASE("libraries newer than the runtime get a warning from verify and doctor
   }
 }
 
+TEST_CASE("libraries after ROCm 7.2 are newer only than a HIP before 7") {
+  const Scratch scratch;
+  scratch.addLibraries("opt/rocm-10.1.0/amdgcn/bitcode", "5.2.3");
+  const auto messages = [&](const std::string &version) {
+    return scratch
+        .bcresolve(
+            {"verify", "gfx90a", "--sysroot", scratch.root(), "--hip-library",
+             builtFile("test/faults/libfailing-hip.so")},
+            onMock("", {{"REAL_HIP", hipLibrary("5.2.3")}, {"HIP_CLAIMED_VERSION", version}}))
+        .err;
+  };
+  CHECK_THAT(messages("71600000"), isEmpty());
+  CHECK_THAT(messages("60400000"), mentions("(ROCm 10.1.0) are newer than the runtime, HIP 6.4"));
+}
+
+TEST_CASE("doctor warns of a GPU that HIP on the mock passes over") {
+  checkAdvice(withHip("5.2.3", {"doctor"}, onMock("gfx1100,gfx90a")).out,
+              "HIP does not see the gfx1100", "ROCR_VISIBLE_DEVICES");
+}
+
+TEST_CASE("doctor finds a hidden GPU whose device may not be opened") {
+  const Scratch scratch;
+  addTopology(scratch, {90010, 90010});
+  for (const char *device : {"dev/kfd", "dev/dri/renderD128", "dev/dri/renderD129"})
+    scratch.write(device, "");
+  run({"/bin/chmod", "000", scratch.path("dev/dri/renderD128")}, {});
+  checkAdvice(doctor(scratch, {{"HIP_VISIBLE_DEVICES", "1"}}).out,
+              "renderD128 is there, but this user is not permitted", "usermod");
+}
+
+TEST_CASE("under a mock of WSL, doctor takes the GPU from HIP") {
+  const Scratch scratch;
+  scratch.write("dev/dxg", "");
+  const Outcome examined =
+      withHip("5.2.3", {"doctor", "--sysroot", scratch.root()}, onMock("gfx1030"));
+  CHECK(examined.status == 0);
+  CHECK_THAT(examined.out, mentions("gfx1030: link, compile, inspect, host and gpu passed") &&
+                               !mentions("modprobe"));
+  checkRefusal(scratch.bcresolve({"ls"}), 1, "under WSL", "bcresolve doctor");
+}
+
 TEST_CASE("doctor finds no problem on a sound mock machine, and shows an override") {
   const Outcome examined =
       withHip("5.2.3", {"doctor"}, onMock("gfx1032", {{"HSA_OVERRIDE_GFX_VERSION", "10.3.0"}}));

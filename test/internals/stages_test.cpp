@@ -26,10 +26,9 @@ struct Linked {
   ParsedModule module;
   Plan plan;
 
-  Expected<std::string> compile(const Children &programs = children(),
-                                const CompileOptions &options = {}) const {
+  Expected<std::string> compile() const {
     Warnings warnings;
-    return generateCode(programs, module, plan, options, warnings);
+    return generateCode(children(), module, plan, {}, warnings);
   }
   std::string inspect(StringRef object) const {
     return complaint(inspectCodeObject(object, module.get(), plan.settings));
@@ -114,22 +113,6 @@ TEST_CASE("inspection finds the undefined symbol that llc and ld.lld let through
   CHECK_THAT(link("gfx90a").inspect(readFile(scratch.path("k.so"))),
              mentions("leaves __ocml_sinn_f32 undefined") &&
                  mentions("lacks the kernel bcresolve_test"));
-}
-
-TEST_CASE("a worker that is missing, dies, hangs or babbles gives an error") {
-  const Scratch scratch;
-  const Linked linked = link("gfx90a");
-  const Children mock = {scratch.root(), {}};
-  checkAdvice(complaint(linked.compile(mock)), "cannot start", "reinstall");
-  for (const Words &row :
-       std::vector<Words>{{"kill -KILL $$", "signal 9"},
-                          {"echo last words >&2; exit 3", "last words"},
-                          {"echo code-object 99 >&3", "without a proper reply"}}) {
-    scratch.writeProgram("bcresolve-worker", "#!/bin/sh\n" + row[0]);
-    checkAdvice(complaint(linked.compile(mock)), row[1], "llc");
-  }
-  scratch.writeProgram("bcresolve-worker", "#!/bin/sh\nexec /bin/sleep 600");
-  checkAdvice(complaint(linked.compile(mock, {3, Seconds(0.1)})), "within 0.1 s", "--timeout");
 }
 
 } // namespace bcresolve::test

@@ -53,7 +53,7 @@ void checkSameAsPlainLinker(const std::string &host, const char *release, const 
   REQUIRE(compared.status == 0);
   // The last line counts the functions; the lines before it name those refused for this chip.
   CHECK(std::stoi(compared.lines().back()) > 12000);
-  CHECK(compared.lines().size() < 200);
+  CHECK(compared.lines().size() < 800);
 }
 
 /// With 6.4.3 first in the search and 5.2.3 behind it.
@@ -83,7 +83,20 @@ void checkLoadsBesideOwnLlvm(const std::string &host) {
   }
 }
 
-const Words hostPrograms = {"example-jit", "compare-links", "own-llvm-shared", "own-llvm-static"};
+/// A few functions of each release, for each chip.
+void checkSweepSample(const std::string &host, int llvm) {
+  Words command = {builtFile("test/sweep/sweep"), "code", "sample=6",
+                   fmt::format("llvm-{}={}/link-kernels", llvm, host)};
+  for (const char *release : {"2.7.0", "5.2.3", "6.4.3"})
+    command.push_back(fmt::format("rocm-{}={}", release, deviceLibraries(release)));
+  const Outcome swept = run(command, {{"PATH", std::getenv("PATH")}});
+  REQUIRE(swept.status == 0);
+  const std::string label = "Sound code objects: ";
+  CHECK(std::stoi(swept.out.substr(swept.out.find(label) + label.size())) > 50);
+}
+
+const Words hostPrograms = {"example-jit", "compare-links", "link-kernels", "own-llvm-shared",
+                            "own-llvm-static"};
 
 } // namespace
 
@@ -94,6 +107,7 @@ TEST_CASE("a host on LLVM 15 builds from a moved package and gets libraries that
   checkSameAsPlainLinker(host, "5.2.3", "gfx90a");
   checkSameAsPlainLinker(host, "2.7.0", "gfx906");
   checkLoadsBesideOwnLlvm(host);
+  checkSweepSample(host, 15);
 
   const Scratch scratch;
   scratch.addLibraries("opt/rocm/amdgcn/bitcode", "6.4.3");
@@ -119,6 +133,7 @@ TEST_CASE("a host on LLVM 19 builds with add_subdirectory") {
   checkSameAsPlainLinker(host, "6.4.3", "gfx1100");
   checkSameAsPlainLinker(host, "2.7.0", "gfx803");
   checkLoadsBesideOwnLlvm(host);
+  checkSweepSample(host, 19);
 }
 
 TEST_CASE("a host on LLVM 22 gets every function as llvm::Linker would link it") {
@@ -129,6 +144,17 @@ TEST_CASE("a host on LLVM 22 gets every function as llvm::Linker would link it")
   checkSameAsPlainLinker(host, "5.2.3", "gfx1030");
   checkSameAsPlainLinker(host, "2.7.0", "gfx906");
   checkLoadsBesideOwnLlvm(host);
+  checkSweepSample(host, 22);
+}
+
+TEST_CASE("a sample of each release's maths is within OpenCL's limits on the CPU") {
+  const std::string release = GENERATE("2.7.0", "5.2.3", "6.4.3");
+  const Outcome swept = run({builtFile("test/sweep/sweep"), "maths", "sample=8",
+                             fmt::format("rocm-{}={}", release, deviceLibraries(release))},
+                            {});
+  INFO(swept.out);
+  CHECK(swept.status == 0);
+  CHECK_THAT(swept.out, mentions("| gfx1030 | 16 |"));
 }
 
 TEST_CASE("links from many threads are clean under ThreadSanitizer") {

@@ -77,6 +77,24 @@ TEST_CASE("a failed link says why and leaves the module as it was") {
              mentions("32 or 64"));
 }
 
+TEST_CASE("a function that would abort the host's back end is refused") {
+  for (const Words &row : std::vector<Words>{
+           {"5.2.3", "gfx90a", "__ocml_native_sin_f64", "llvm.sin.f64"},
+           {"6.4.3", "gfx1201", "__ockl_gws_init", "llvm.amdgcn.ds.gws.init"},
+           {"6.4.3", "gfx942", "__ockl_image_load_2D", "llvm.amdgcn.image.load"},
+           {"6.4.3", "gfx90a", "__ockl_image_sample_lod_2D", "extended-image-insts"},
+           {"6.4.3", "gfx701", "__ockl_image_loadh_2D", "v4f16"},
+           {"6.4.3", "gfx701", "__ocml_mul_rtz_f16", "constrained"},
+           {"2.7.0", "gfx701", "__ockl_readuplane_i32", "bpermute"},
+           {"6.4.3", "gfx600", "__ockl_fprintf_append_string_n", "a generic address"},
+           {"6.4.3", "gfx600", "__ockl_printf_begin", "an atomic update"}}) {
+    const Kernel kernel("declare void @" + row[2] + "()\n@address = global ptr @" + row[2]);
+    CHECK_THAT(kernel.refusal(DeviceLibraryLinker(optionsFor(deviceLibraries(row[0]))),
+                              row[1].c_str(), BCR_ERROR_UNSUPPORTED_FUNCTION),
+               mentions(row[2] + " cannot run on " + row[1]) && mentions(row[3]));
+  }
+}
+
 TEST_CASE("a module that needs no library needs no ROCm") {
   const Scratch scratch;
   const DeviceLibraryLinker linker(searching(scratch));

@@ -14,6 +14,8 @@ function(add_mock_module target)
   add_library(${target} MODULE ${ARGN})
   bcresolve_enable_warnings(${target})
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  # It is preloaded into programs that have no sanitizer's runtime.
+  target_compile_options(${target} PRIVATE -fno-sanitize=all)
   target_include_directories(${target} SYSTEM PRIVATE "${HSA_INCLUDE_DIR}")
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden)
 endfunction()

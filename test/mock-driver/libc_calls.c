@@ -58,23 +58,32 @@ static int open_device(void) {
   return LIBC(open)("/dev/zero", O_RDWR | O_CLOEXEC);
 }
 
-static int open_render_node(const char *minor) {
+static const char render_node[] = "/dev/dri/renderD";
+
+static bool is_render_node(const char *path) {
+  return strncmp(path, render_node, strlen(render_node)) == 0;
+}
+
+static bool render_node_exists(const char *path) {
+  const char *minor = path + strlen(render_node);
+  const char *absent = getenv("MOCK_GPU_ABSENT_RENDER_NODE");
+  if (absent && strcmp(absent, minor) == 0)
+    return false;
   const struct machine *machine = mock_machine();
   for (unsigned index = 0; index < machine->gpu_count; ++index)
     if (machine->gpus[index].render_minor == strtoul(minor, NULL, 10))
-      return open_device();
-  return fail_with(ENOENT);
+      return true;
+  return false;
 }
 
 static int open_any(int folder, const char *path, int flags, va_list rest) {
-  static const char render_node[] = "/dev/dri/renderD";
   const struct topology_entry *entry = NULL;
   if (topology_owns(path, &entry))
     return open_topology_file(entry);
   if (strcmp(path, "/dev/kfd") == 0)
     return mock_machine()->gpu_count ? (kfd_fd = open_device()) : fail_with(ENOENT);
-  if (strncmp(path, render_node, strlen(render_node)) == 0)
-    return open_render_node(path + strlen(render_node));
+  if (is_render_node(path))
+    return render_node_exists(path) ? open_device() : fail_with(ENOENT);
 
   bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
   return LIBC(openat)(folder, path, flags, creates ? va_arg(rest, mode_t) : 0);
@@ -122,6 +131,8 @@ static int describe(const struct topology_entry *entry, struct stat *status) {
 }
 
 INTERPOSED int stat(const char *path, struct stat *status) {
+  if (is_render_node(path))
+    return render_node_exists(path) ? LIBC(stat)("/dev/zero", status) : fail_with(ENOENT);
   const struct topology_entry *entry = NULL;
   return topology_owns(path, &entry) ? describe(entry, status) : LIBC(stat)(path, status);
 }

@@ -24,8 +24,7 @@ foreach(target IN LISTS helpers ITEMS shim-benchmark)
   bcresolve_enable_warnings(${target})
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   # Each call must reach the function that it names.
-  target_compile_options(${target} PRIVATE -U_FORTIFY_SOURCE -fno-sanitize=all)
-  target_link_options(${target} PRIVATE -fno-sanitize=all)
+  target_compile_options(${target} PRIVATE -U_FORTIFY_SOURCE)
 endforeach()
 
 bcresolve_add_tests(shim-tests

@@ -106,10 +106,10 @@ TEST_CASE("run works from a tree that was moved to a path with a space, and miss
     return machine.writeProgram("my tools" / inBuild, readFile(file));
   };
   const Words command = Words{move(builtCommand("bcresolve")), "run"} + readingOcml();
+  move(RESOLVER);
   const Outcome refused = machine.alone(command);
   CHECK(refused.status == 1);
   CHECK_THAT(refused.err, mentions("cannot preload"));
   move(SHIM);
-  move(RESOLVER);
   CHECK(machine.alone(command).lines() == Words{sizeOf("6.4.3")});
 }

@@ -23,6 +23,10 @@ target_link_libraries(compare-links PRIVATE bcresolve::llvm)
 add_executable(link-in-threads link_in_threads.cpp)
 target_link_libraries(link-in-threads PRIVATE bcresolve::llvm)
 
+add_executable(link-kernels link_kernels.cpp)
+target_include_directories(link-kernels PRIVATE "${checkout}/lib")
+target_link_libraries(link-kernels PRIVATE bcresolve::llvm)
+
 foreach(form shared static)
   add_executable(own-llvm-${form} own_llvm.cpp)
   target_compile_features(own-llvm-${form} PRIVATE cxx_std_17)

@@ -37,6 +37,7 @@ std::unique_ptr<llvm::Module> moduleUsing(const Names &functions, llvm::LLVMCont
   return module;
 }
 
+/// Not printf, which is left for the back end to lower although ROCm 5.2 has a dummy for it.
 Names exportedFunctions(const Names &paths) {
   Names names;
   const auto context = makeQuietContext();
@@ -45,7 +46,7 @@ Names exportedFunctions(const Names &paths) {
     const auto library = orExit(loadLazily(*bitcode, *context));
     for (const llvm::GlobalValue &global : library->global_values())
       if (global.getValueType()->isFunctionTy() && !global.isDeclaration() &&
-          !global.hasLocalLinkage())
+          !global.hasLocalLinkage() && global.getName() != "printf")
         names.push_back(global.getName().str());
   }
   return names;

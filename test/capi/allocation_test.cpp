@@ -1,0 +1,49 @@
+// Memory runs out at one allocation after another. A program of its own, since it replaces `new`.
+#include "client.h"
+
+using namespace bcresolve::test;
+
+namespace {
+
+/// The allocation that fails, counting down; negative for none.
+long allocationsLeft = -1;
+
+} // namespace
+
+void *operator new(size_t size) {
+  const bool fails = allocationsLeft >= 0 && allocationsLeft-- == 0;
+  if (void *memory = fails ? nullptr : std::malloc(size))
+    return memory;
+  throw std::bad_alloc();
+}
+
+void operator delete(void *memory) noexcept {
+  std::free(memory);
+}
+
+void operator delete(void *memory, size_t /*size*/) noexcept {
+  std::free(memory);
+}
+
+TEST_CASE("a call that runs out of memory gives an error, and its resolver still works") {
+  Client client;
+  const auto link = [&](Output &output) {
+    return codeOf(
+        bcr_link(client.resolver, "gfx90a", client.module, BCR_FORMAT_TEXT, output.out()));
+  };
+  Output expected, output;
+  REQUIRE(link(expected) == BCR_OK);
+  long failing = 0;
+  for (;; failing += 1 + failing / 30) {
+    CAPTURE(failing);
+    must(bcr_resolver_create(client.options, client.resolver.out()));
+    allocationsLeft = failing;
+    const bcr_error_code code = link(output);
+    if (std::exchange(allocationsLeft, -1) >= 0)
+      break;
+    REQUIRE((code == BCR_ERROR_OUT_OF_MEMORY || code == BCR_OK));
+    REQUIRE(link(output) == BCR_OK);
+    REQUIRE((bytesOf(output) == bytesOf(expected)));
+  }
+  CHECK(failing > 5'000);
+}

@@ -1,0 +1,11 @@
+add_library(failing-hip MODULE failing_hip.c)
+bcresolve_enable_warnings(failing-hip)
+target_link_libraries(failing-hip PRIVATE ${CMAKE_DL_LIBS})
+
+bcresolve_add_tests(fault-tests
+  boundary_test.cpp children_test.cpp damaged_files_test.cpp limits_test.cpp output_test.cpp
+  typed_input_test.cpp "${PROJECT_SOURCE_DIR}/lib/capi/errors.cpp" "${PROJECT_SOURCE_DIR}/lib/capi/json.cpp")
+target_compile_definitions(fault-tests PRIVATE BCRESOLVE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(fault-tests PRIVATE bcresolve_services)
+target_link_options(fault-tests PRIVATE ${BCRESOLVE_LEAN_LINK_OPTIONS})
+add_dependencies(fault-tests failing-hip)

@@ -1,0 +1,169 @@
+// The worker, the launcher and HIP fail in each way. Shell scripts stand for the child programs.
+#include "leftovers.h"
+
+#include "verify/verify.h"
+
+namespace bcresolve::test {
+namespace {
+
+struct Misbehaviour {
+  const char *script;
+  const char *cause;
+};
+
+constexpr Misbehaviour misbehaviours[] = {
+    {"kill -KILL $$", "signal 9"},
+    {"echo last words >&2; exit 3", "last words"},
+    {"exec /bin/sleep 600", "within 0.3 s"},
+    {"echo code-object 99 >&3", "without a proper reply"},
+    {"exec /usr/bin/head -c 99999 /dev/urandom >&3", "without a proper reply"},
+    {R"(printf 'end 0\n\nmore' >&3)", "without a proper reply"},
+};
+
+/// The real child programs, of which a test replaces one.
+struct Bench : Scratch {
+  Variables environment = onMock("gfx90a", {{"TMPDIR", makeFolder("tmp")}});
+  VerifyOptions options = {{hipLibrary("5.2.3"), Seconds(60)}};
+
+  Bench() {
+    for (const char *program : {"bcresolve-worker", "bcresolve-launcher"})
+      link(program, childProgram(program));
+  }
+
+  void replace(const char *program, const std::string &script) const {
+    writeProgram(program, "#!/bin/sh\n" + script);
+  }
+
+  Children children() const { return {root(), {environment.begin(), environment.end()}}; }
+
+  /// What `verify` says in `stage`, which must not have passed.
+  std::string finding(const std::string &stage, Status expected = Status::Failed) const {
+    const Leftovers leftovers;
+    Journal journal;
+    const Engine engine(System({}), {deviceLibraries("5.2.3"), ""}, {});
+    Expected<Verification> result = verify(engine, children(), "gfx90a", options, journal);
+    REQUIRE(static_cast<bool>(result));
+    leftovers.checkNone();
+    CHECK(entriesOf(path("tmp")).empty());
+    const Check &check = *llvm::find_if(result->verdict.checks,
+                                        [&](const Check &each) { return each.name == stage; });
+    CHECK(check.status == expected);
+    CHECK(!result->verdict.ranOnGpu);
+    return check.finding.render();
+  }
+
+  /// The error of running the worker with a short time limit.
+  std::string workerError(Seconds limit) const {
+    const Leftovers leftovers;
+    Error error =
+        runChild(children(), {"bcresolve-worker", {}, {"input"}, limit, "the work", "advice"})
+            .takeError();
+    leftovers.checkNone();
+    return takeDiagnostic(std::move(error)).render();
+  }
+};
+
+Seconds limitFor(const Misbehaviour &misbehaviour) {
+  return Seconds(StringRef(misbehaviour.script).contains("sleep") ? 0.3 : 60);
+}
+
+} // namespace
+
+TEST_CASE("a worker that is missing, dies, hangs or babbles gives an error and leaves nothing") {
+  const Bench bench;
+  for (const Misbehaviour &misbehaviour : misbehaviours) {
+    bench.replace("bcresolve-worker", misbehaviour.script);
+    checkAdvice(bench.workerError(limitFor(misbehaviour)), misbehaviour.cause, "advice");
+  }
+  checkAdvice(bench.finding("compile"), "without a proper reply", "llc");
+  bench.replace("bcresolve-worker", R"(printf 'end 0\n\n' >&3)");
+  checkAdvice(bench.finding("compile"), "gave no code object", "llc");
+  checkAdvice(bench.finding("host"), "wrong size", "reinstall");
+  bench.replace("bcresolve-worker", R"(printf 'code-object 7\nrubbish\nend 0\n\n' >&3)");
+  checkAdvice(bench.finding("inspect"), "cannot be read", "reinstall");
+  bench.write("bcresolve-worker", "not a program");
+  checkAdvice(bench.finding("compile"), "cannot start", "reinstall");
+  bench.remove("bcresolve-worker");
+  checkAdvice(bench.finding("compile"), "bcresolve-worker: No such file", "reinstall");
+}
+
+TEST_CASE("a launcher that is missing, dies, hangs or babbles gives an error and leaves nothing") {
+  Bench bench;
+  for (const Misbehaviour &misbehaviour : misbehaviours) {
+    bench.replace("bcresolve-launcher", misbehaviour.script);
+    bench.options.hip.timeLimit = limitFor(misbehaviour);
+    checkAdvice(bench.finding("gpu"), misbehaviour.cause, "dmesg");
+  }
+  bench.options.hip.library = "";
+  bench.replace("bcresolve-launcher", R"(printf 'end 0\n\n' >&3)");
+  checkAdvice(bench.finding("gpu"), "says nothing of HIP", "reinstall");
+  bench.remove("bcresolve-launcher");
+  checkAdvice(bench.finding("gpu"), "bcresolve-launcher: No such file", "reinstall");
+}
+
+TEST_CASE("a child that prints without end is stopped long before its time limit") {
+  const Bench bench;
+  bench.replace("bcresolve-worker", "exec /usr/bin/yes rubbish");
+  const std::string error = bench.workerError(std::chrono::minutes(5));
+  checkAdvice(error, "wrote without end", "advice");
+  CHECK(error.size() < 2000);
+}
+
+TEST_CASE("a child gets none of the host's descriptors") {
+  const Bench bench;
+  constexpr int hostsOwn = 50;
+  REQUIRE(dup2(STDERR_FILENO, hostsOwn) == hostsOwn);
+  bench.replace("bcresolve-worker", "exec /bin/ls -m /proc/self/fd");
+  CHECK_THAT(bench.workerError(Seconds(60)), mentions("'0, 1, 2, 3, 4") && !mentions(" 50"));
+}
+
+TEST_CASE("HIP on the mock failing, crashing or hanging at each call is reported with that call") {
+  Bench bench;
+  bench.options.hip.library = builtFile("test/faults/libfailing-hip.so");
+  bench.environment["REAL_HIP"] = hipLibrary("5.2.3");
+  for (const std::string call :
+       {"hipRuntimeGetVersion", "hipGetDeviceCount", "hipGetDeviceProperties", "hipSetDevice",
+        "hipModuleLoadData", "hipModuleGetFunction", "hipHostMalloc", "hipHostGetDevicePointer",
+        "hipModuleLaunchKernel", "hipDeviceSynchronize"}) {
+    CAPTURE(call);
+    bench.environment["HIP_FAULTY_CALL"] = call;
+    bench.environment["HIP_FAULT"] = "fail";
+    bench.options.hip.timeLimit = Seconds(60);
+    // This is how HIP says that there is no GPU, with an error that varies by release.
+    const bool meansNoGpu = call == "hipGetDeviceCount";
+    checkAdvice(bench.finding("gpu", meansNoGpu ? Status::Skipped : Status::Failed),
+                call + " failed with hipErrorOutOfMemory", meansNoGpu ? "doctor" : "dmesg");
+    bench.environment["HIP_FAULT"] = "crash";
+    checkAdvice(bench.finding("gpu"), "signal 6", "dmesg");
+    bench.environment["HIP_FAULT"] = "hang";
+    bench.options.hip.timeLimit = Seconds(0.5);
+    checkAdvice(bench.finding("gpu"), "within 0.5 s", "--timeout");
+  }
+}
+
+TEST_CASE("only a refused code object is blamed on its version") {
+  const Outcome verified = Scratch().bcresolve(
+      {"verify", "--rocm-path", deviceLibraries("6.4.3"), "--hip-library",
+       builtFile("test/faults/libfailing-hip.so")},
+      onMock("gfx90a", {{"REAL_HIP", hipLibrary("5.2.3")}, {"HIP_FAULTY_CALL", "hipSetDevice"}}));
+  checkAdvice(verified.out, "hipSetDevice failed", "dmesg");
+}
+
+TEST_CASE("a worker does not outlive a host that is killed") {
+  const Scratch scratch;
+  // The worker is stopped as soon as it has read its request, so that only a signal can end it.
+  const std::string script = R"(
+    "$0" compile "$1" -t gfx90a --rocm-path "$2" -o out & host=$!
+    until grep -qs libLLVM /proc/"$worker"/maps && grep -qs '^SigCgt:.*[1-9a-f]' /proc/"$worker"/status
+    do read -r worker </proc/$host/task/$host/children; kill -0 $host || exit 3; done
+    kill -STOP "$worker"; kill -KILL $host; wait $host
+    for _ in $(seq 100); do grep -qs '^State:.[TRS]' /proc/"$worker"/status || exit 0; sleep 0.1; done
+    kill -KILL "$worker"; exit 4)";
+  CHECK(run({"/bin/bash", "-c", script, builtCommand("bcresolve"), input("many-functions.ll"),
+             deviceLibraries("5.2.3")},
+            scratch.variables(), "", scratch.root())
+            .status == 0);
+  CHECK(entriesOf(scratch.root()).empty());
+}
+
+} // namespace bcresolve::test

@@ -1,0 +1,9 @@
+add_executable(sweep code_sweep.cpp functions.cpp main.cpp maths_sweep.cpp toolchain.cpp)
+bcresolve_enable_warnings(sweep)
+target_compile_options(sweep PRIVATE -O0 -fno-rtti)
+target_compile_definitions(sweep PRIVATE
+  BCRESOLVE_PROGRAM="$<TARGET_FILE:bcresolve-program>"
+  CHILD_FOLDER="$<TARGET_FILE_DIR:bcresolve-worker>")
+target_link_libraries(sweep PRIVATE bcresolve_services)
+target_link_options(sweep PRIVATE ${BCRESOLVE_LEAN_LINK_OPTIONS})
+add_dependencies(sweep bcresolve-program link-kernels)
