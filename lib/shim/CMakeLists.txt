@@ -19,7 +19,10 @@ target_compile_options(bcresolve-shim PRIVATE -U_FORTIFY_SOURCE -U_FILE_OFFSET_B
 # libdl is the part of glibc that held dlopen before 2.34.
 target_link_options(bcresolve-shim PRIVATE
   LINKER:--push-state,--no-as-needed,-l:libdl.so.2,--pop-state)
-if(NOT BCRESOLVE_SANITIZE)
+if(BCRESOLVE_SANITIZE)
+  # It reads whole segments. The fuzzer checks it instead.
+  set_source_files_properties(version_text.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=address)
+else()
   target_link_options(bcresolve-shim PRIVATE LINKER:-z,defs)
 endif()
 set_target_properties(bcresolve-shim PROPERTIES

@@ -2,6 +2,7 @@
 
 #include "shim/log.h"
 #include "shim/paths.h"
+#include "shim/real.h"
 #include "shim/version_text.h"
 
 #include <execinfo.h>
@@ -43,7 +44,7 @@ static unsigned major_in_segments(const struct dl_phdr_info *object, ElfW(Word) 
       continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers.
     const char *start = (const char *)(object->dlpi_addr + segment->p_vaddr);
-    const unsigned major = major_in_text(start, start + segment->p_filesz);
+    const unsigned major = major_in_text(start, start + segment->p_filesz, REAL(memmem));
     if (major)
       return major;
   }

@@ -1,4 +1,5 @@
-/* The functions that the hooks stand in front of: libc's, or the next interposer's. */
+/* The functions that the hooks stand in front of: libc's, or the next interposer's. memmem has
+ * no hook, and is here only to pass by a sanitizer's. */
 #pragma once
 
 #include <stdatomic.h>
@@ -13,7 +14,8 @@
   X(access) X(eaccess) X(euidaccess) X(faccessat)                                                  \
   X(realpath) X(__realpath_chk) X(canonicalize_file_name)                                          \
   X(opendir) X(readdir) X(readdir64) X(rewinddir) X(closedir)                                      \
-  X(execv) X(execve) X(execvp) X(execvpe) X(posix_spawn) X(posix_spawnp)
+  X(execv) X(execve) X(execvp) X(execvpe) X(posix_spawn) X(posix_spawnp)                      \
+  X(memmem)
 // clang-format on
 
 #define REAL_INDEX(name) REAL_##name,

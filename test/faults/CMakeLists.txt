@@ -1,5 +1,7 @@
 add_library(failing-hip MODULE failing_hip.c)
 bcresolve_enable_warnings(failing-hip)
+# The launcher, which loads it, has no AddressSanitizer.
+target_compile_options(failing-hip PRIVATE -fno-sanitize=all)
 target_link_libraries(failing-hip PRIVATE ${CMAKE_DL_LIBS})
 
 bcresolve_add_tests(fault-tests

@@ -149,7 +149,7 @@ TEST_CASE("only a refused code object is blamed on its version") {
   checkAdvice(verified.out, "hipSetDevice failed", "dmesg");
 }
 
-TEST_CASE("a worker does not outlive a host that is killed") {
+TEST_CASE("a worker does not outlive a host that is killed", "[uninstrumented]") {
   const Scratch scratch;
   // The worker is stopped as soon as it has read its request, so that only a signal can end it.
   const std::string script = R"(

@@ -192,7 +192,7 @@ const char *checkSearchInput(StringRef input) {
 const char *checkShimInput(StringRef input) {
   // Copies of just the right size, so that AddressSanitizer sees a read past the end.
   const std::vector<char> bytes(input.begin(), input.end());
-  REQUIRE_THAT(major_in_text(bytes.data(), bytes.data() + bytes.size()) < 1000);
+  REQUIRE_THAT(major_in_text(bytes.data(), bytes.data() + bytes.size(), memmem) < 1000);
   const std::string given = input.split('\0').first.str();
   std::vector<char> path(given.c_str(), given.c_str() + given.size() + 1);
   tidy_path(path.data());

@@ -59,7 +59,7 @@ TEST_CASE("a failed link says why and leaves the module as it was") {
   CHECK_THAT(Kernel(kernelWithCall("declare double @__ocml_sin_f32(double)",
                                    "double @__ocml_sin_f32(double 1.0)"))
                  .refusal(linker, "gfx90a", BCR_ERROR_INVALID_MODULE),
-             mentions("float (float) in ocml.bc"));
+             mentions("float (float) in " + deviceLibraries("6.4.3") + "/ocml.bc"));
   CHECK_THAT(Kernel::fromInput("realtime.ll")
                  .refusal(linkerFor("5.2.3"), "gfx701", BCR_ERROR_UNSUPPORTED_FUNCTION),
              mentions("needs the feature s-memrealtime"));

@@ -26,14 +26,15 @@ foreach(target IN LISTS helpers ITEMS shim-benchmark)
   # Each call must reach the function that it names.
   target_compile_options(${target} PRIVATE -U_FORTIFY_SOURCE)
 endforeach()
+if(BCRESOLVE_SANITIZE)
+  # It calls several functions through one type of pointer.
+  target_compile_options(shim-probe PRIVATE -fno-sanitize=function)
+endif()
 
-bcresolve_add_tests(shim-tests
-  choice_test.cpp
-  consumers_test.cpp
-  hooks_test.cpp
-  machine.cpp
-  run_test.cpp
-  safety_test.cpp)
+bcresolve_add_tests(shim-tests choice_test.cpp hooks_test.cpp machine.cpp safety_test.cpp)
+if(NOT BCRESOLVE_SANITIZE)
+  target_sources(shim-tests PRIVATE consumers_test.cpp run_test.cpp)
+endif()
 target_compile_definitions(shim-tests PRIVATE
   SHIM="$<TARGET_FILE:bcresolve-shim>" RESOLVER="$<TARGET_SONAME_FILE:bcresolve>")
 add_dependencies(shim-tests ${helpers})

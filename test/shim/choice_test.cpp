@@ -105,7 +105,7 @@ TEST_CASE("links in the working directory are completed from the install that th
   CHECK(machine.probe(loadLlvm(19) + reading("ocml.bc", ".")) == Words{notFound});
 }
 
-TEST_CASE("moving the link /opt/rocm does not change a running program's install") {
+TEST_CASE("moving the link /opt/rocm does not change a running program's install", "[uninstrumented]") {
   const Machine machine;
   const std::string link = machine.link("opt/rocm", "rocm-5.2.3");
   CHECK(machine.probe(reading("ocml.bc") + Words{"shell", "ln -sfn rocm-6.4.3 " + link} +

@@ -22,7 +22,7 @@ void checkFallsBack(const Machine &machine, Variables extra = {}) {
 
 } // namespace
 
-TEST_CASE("the shim needs only libc, as old as glibc 2.17") {
+TEST_CASE("the shim needs only libc, as old as glibc 2.17", "[uninstrumented]") {
   const Outcome dump = Machine(noRocm).alone({systemProgram("llvm-objdump-22"), "-p", SHIM});
   Words needed;
   for (const std::string &line : dump.lines()) {
@@ -34,7 +34,7 @@ TEST_CASE("the shim needs only libc, as old as glibc 2.17") {
   CHECK(needed == Words{"libdl.so.2", "libc.so.6"});
 }
 
-TEST_CASE("the shim exports nothing but functions of libc") {
+TEST_CASE("the shim exports nothing but functions of libc", "[uninstrumented]") {
   const Machine machine(noRocm);
   const Words listing = {systemProgram("llvm-nm-22"), "-D", "--defined-only", "-j"};
   const Words exports = machine.alone(listing + Words{SHIM}).lines();
@@ -99,7 +99,7 @@ TEST_CASE("a shim preloaded by a link with a relative path finds its resolver af
         Words{sizeOf("6.4.3")});
 }
 
-TEST_CASE("the private folder is the user's alone, and may be deleted at any time") {
+TEST_CASE("the private folder is the user's alone, and may be deleted at any time", "[uninstrumented]") {
   const Machine machine;
   const std::string cache = machine.path(".cache/bcresolve");
   CHECK(machine.probe({"access", generated, "shell", "rm -r " + cache, "access", generated}) ==
@@ -107,7 +107,7 @@ TEST_CASE("the private folder is the user's alone, and may be deleted at any tim
   CHECK(fs::status(cache).permissions() == fs::perms::owner_all);
 }
 
-TEST_CASE("a generated file that was damaged is made again") {
+TEST_CASE("a generated file that was damaged is made again", "[uninstrumented]") {
   const Machine machine;
   const std::string damage = "truncate -cs 8 " + machine.path(".cache/bcresolve/*/hc.bc");
   const Words sizes = machine.probe({"open", generated, "shell", damage, "open", generated});

@@ -25,7 +25,7 @@ function(bcresolve_add_tests target)
   if(TARGET mock-driver)
     add_dependencies(${target} mock-driver mock-plugin-reference)
   endif()
-  # The tag is for a test that loads this build's code into another's program, or crashes on purpose.
+  # The tag is for a test that a sanitizer's runtime would disturb, or that crashes LLVM on purpose.
   if(BCRESOLVE_SANITIZE)
     set(selection TEST_SPEC "~[uninstrumented]")
   endif()
