@@ -29,6 +29,7 @@ set(BCRESOLVE_CORE_SOURCES
   link/function_copier.cpp
   link/host_llvm.cpp
   link/import.cpp
+  link/install_checks.cpp
   link/instruction_gaps.cpp
   link/library_cache.cpp
   link/library_set.cpp

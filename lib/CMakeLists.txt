@@ -36,6 +36,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS verify/test_kerne
 target_include_directories(bcresolve_services PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 add_library(bcresolve SHARED
+  capi/boundary.cpp
   capi/errors.cpp
   capi/gpus.cpp
   capi/installs.cpp

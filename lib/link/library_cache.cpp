@@ -43,41 +43,39 @@ LibraryCache::LibraryCache(const System &system, const SearchOptions &options)
 
 LibraryCache::~LibraryCache() = default;
 
-Expected<CheckedFile> LibraryCache::checkControl(const Install &install, Control control,
-                                                 const Settings &settings) {
-  const std::string path = install.pathOf(controlStem(control, settings));
+Expected<CheckedFile> LibraryCache::checkOnce(const std::string &path, ValueReader readValue) {
   const std::lock_guard lock(mutex_);
   if (const auto known = checkedFiles_.find(path); known != checkedFiles_.end())
     return known->second;
-
   Expected<LibraryFile> file = readLibraryFile(system_, path);
   if (!file)
     return file.takeError();
-  if (!controlContext_)
-    controlContext_ = makeQuietContext();
-  const ReadingNote note(path, file->contents->getBufferSize());
-  auto module = loadLazily(*file->contents, *controlContext_);
-  // A listing of libraries that are too new for this LLVM must not depend on parsing them.
-  if (!module && file->summary.llvmMajor > LLVM_VERSION_MAJOR) {
-    llvm::consumeError(module.takeError());
-    return CheckedFile{file->summary.llvmMajor, controlValue(mainSymbol(control), settings)};
-  }
-  if (!module)
-    return damagedLibrary(path, llvm::toString(module.takeError()));
-  Expected<unsigned> value = checkedControlValue(**module, install, control, settings);
+  Expected<unsigned> value = readValue(*file);
   if (!value)
     return value.takeError();
   return checkedFiles_[path] = {file->summary.llvmMajor, *value};
 }
 
+Expected<CheckedFile> LibraryCache::checkControl(const Install &install, Control control,
+                                                 const Settings &settings) {
+  const std::string path = install.pathOf(controlStem(control, settings));
+  return checkOnce(path, [&](const LibraryFile &file) -> Expected<unsigned> {
+    if (!controlContext_)
+      controlContext_ = makeQuietContext();
+    const ReadingNote note(path, file.contents->getBufferSize());
+    auto module = loadLazily(*file.contents, *controlContext_);
+    if (module)
+      return checkedControlValue(**module, install, control, settings);
+    const std::string reason = llvm::toString(module.takeError());
+    // A listing of libraries that are too new for this LLVM must not depend on parsing them.
+    if (file.summary.llvmMajor > LLVM_VERSION_MAJOR)
+      return controlValue(mainSymbol(control), settings);
+    return damagedLibrary(path, reason);
+  });
+}
+
 Expected<CheckedFile> LibraryCache::checkLibrary(const std::string &path) {
-  const std::lock_guard lock(mutex_);
-  if (const auto known = checkedFiles_.find(path); known != checkedFiles_.end())
-    return known->second;
-  Expected<LibraryFile> file = readLibraryFile(system_, path);
-  if (!file)
-    return file.takeError();
-  return checkedFiles_[path] = {file->summary.llvmMajor};
+  return checkOnce(path, [](const LibraryFile &) { return 0U; });
 }
 
 std::shared_ptr<LibrarySet>

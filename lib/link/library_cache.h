@@ -38,6 +38,9 @@ public:
   static constexpr size_t maxLibrarySets = 8;
 
 private:
+  using ValueReader = llvm::function_ref<Expected<unsigned>(const LibraryFile &)>;
+  Expected<CheckedFile> checkOnce(const std::string &path, ValueReader readValue);
+
   const System system_;
   const Search search_;
 

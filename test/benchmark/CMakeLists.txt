@@ -15,6 +15,9 @@ if(COMGR_INCLUDE_DIR AND COMGR_LIBRARY)
   target_link_libraries(tool-benchmark PRIVATE "${COMGR_LIBRARY}")
 endif()
 
-foreach(program link-benchmark tool-benchmark)
+add_executable(growth-benchmark growth_benchmark.cpp measure.cpp)
+target_link_libraries(growth-benchmark PRIVATE bcresolve::bcresolve fmt::fmt)
+
+foreach(program growth-benchmark link-benchmark tool-benchmark)
   bcresolve_enable_warnings(${program})
 endforeach()

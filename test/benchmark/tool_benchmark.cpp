@@ -1,8 +1,8 @@
 // Compares the commands with clang's driver, and the C API with comgr. docs/benchmark.md explains.
 #include "comgr_link.h"
 #include "measure.h"
+#include "require.h"
 
-#include <bcresolve/bcresolve.h>
 #include <fmt/core.h>
 
 #include <fcntl.h>
@@ -46,11 +46,6 @@ void compare(const char *job, const char *rival, const Measurement &theirs, cons
 }
 
 #ifdef HAVE_COMGR
-void require(bcr_error *error) {
-  if (error)
-    throw std::runtime_error(bcr_error_text(error));
-}
-
 Measurement timeRepeated(const std::function<void()> &link) {
   return [link] {
     constexpr int repeats = 20;

@@ -5,8 +5,16 @@ target_compile_options(failing-hip PRIVATE -fno-sanitize=all)
 target_link_libraries(failing-hip PRIVATE ${CMAKE_DL_LIBS})
 
 bcresolve_add_tests(fault-tests
-  boundary_test.cpp children_test.cpp damaged_files_test.cpp limits_test.cpp output_test.cpp
-  typed_input_test.cpp "${PROJECT_SOURCE_DIR}/lib/capi/errors.cpp" "${PROJECT_SOURCE_DIR}/lib/capi/json.cpp")
+  boundary_test.cpp
+  children_test.cpp
+  damaged_files_test.cpp
+  limits_test.cpp
+  output_test.cpp
+  typed_input_test.cpp)
+# The library does not export its guard.
+foreach(source boundary errors json)
+  target_sources(fault-tests PRIVATE "${PROJECT_SOURCE_DIR}/lib/capi/${source}.cpp")
+endforeach()
 target_compile_definitions(fault-tests PRIVATE BCRESOLVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(fault-tests PRIVATE bcresolve_services)
 target_link_options(fault-tests PRIVATE ${BCRESOLVE_LEAN_LINK_OPTIONS})

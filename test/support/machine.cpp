@@ -24,6 +24,13 @@ Variables onMock(const std::string &gpus, Variables extra) {
   return extra;
 }
 
+Outcome withHip(const std::string &hip, const Words &arguments, const Variables &variables) {
+  return Scratch().bcresolve(arguments + Words{"--hip-library", hipLibrary(hip),
+                                               "--device-lib-path",
+                                               deviceLibraries(hip == "5.2.3" ? hip : "6.4.3")},
+                             variables);
+}
+
 Words withoutPrivileges(const Words &command) {
   if (geteuid() != 0)
     return command;

@@ -13,6 +13,9 @@ void addTopology(const Scratch &scratch, const std::vector<unsigned> &gfxVersion
 /// The sysroot is cleared, because the mock answers for /sys and /dev themselves.
 Variables onMock(const std::string &gpus, Variables extra = {});
 
+/// Runs `bcresolve` with that release of HIP, and the device libraries nearest to it.
+Outcome withHip(const std::string &hip, const Words &arguments, const Variables &variables);
+
 /// `command`, made subject to file permissions even if the tests run as root.
 Words withoutPrivileges(const Words &command);
 

@@ -1,0 +1,110 @@
+// Where a call enters: its arguments are checked, and no failure gets out except as an error.
+#include "capi/handles.h"
+#include "support/reading_note.h"
+
+#include <llvm/Support/ErrorHandling.h>
+
+#include <pthread.h>
+
+using namespace bcresolve;
+
+namespace {
+
+/// Made at load, because there may be no memory for it when it is needed.
+bcr_error outOfMemory({BCR_ERROR_OUT_OF_MEMORY, "out of memory", "free some, and try again"}, {});
+
+struct FatalLlvmError {
+  Diagnostic diagnostic;
+};
+
+[[noreturn]] void throwFatalError(void * /*data*/, const char *reason, bool /*wantsCrashReport*/) {
+  const ReadingNote *note = ReadingNote::current();
+  if (!note)
+    throw FatalLlvmError{takeDiagnostic(llvm::createStringError(reason))};
+  throw FatalLlvmError{{note->code(), compose("cannot use {0}: {1}", note->file(), reason),
+                        "it is probably damaged: make it again, or reinstall its package"}};
+}
+
+/// Unhandled, these print and end the process. The handlers are those of the library's own hidden
+/// LLVM, so a host's LLVM does not see them.
+[[maybe_unused]] const bool llvmThrows = [] {
+  llvm::install_fatal_error_handler(throwFatalError);
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
+  return true;
+}();
+
+/// Cancelling a thread unwinds it, which would end the host at a noexcept function.
+class CancellationHold {
+public:
+  CancellationHold() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+  ~CancellationHold() { pthread_setcancelstate(before_, nullptr); }
+
+private:
+  int before_ = PTHREAD_CANCEL_ENABLE;
+};
+
+} // namespace
+
+namespace bcresolve {
+
+const char *LazyText::get(llvm::function_ref<std::string()> make) const noexcept {
+  const CancellationHold hold;
+  try {
+    const std::lock_guard lock(mutex_);
+    if (!text_)
+      text_ = make();
+    return text_->c_str();
+  } catch (const std::exception &) {
+    return nullptr;
+  }
+}
+
+Error invalidArgument(std::string message, std::string fix) {
+  return fail(BCR_ERROR_INVALID_ARGUMENT, std::move(message), std::move(fix));
+}
+
+Error requireArguments(std::initializer_list<std::pair<const char *, const void *>> arguments) {
+  for (const auto &[name, pointer] : arguments)
+    if (!pointer)
+      return invalidArgument(compose("the argument '{0}' is NULL", name));
+  return Error::success();
+}
+
+Expected<StringRef> targetArgument(const char *target) {
+  if (target && *target == '\0')
+    return parseTargetId("").takeError();
+  return target ? StringRef(target) : StringRef();
+}
+
+bcr_error *guard(llvm::function_ref<Error(Journal &)> body) noexcept {
+  const CancellationHold hold;
+  try {
+    try {
+      Journal journal;
+      Error error = body(journal);
+      return error ? new bcr_error(takeDiagnostic(std::move(error)), std::move(journal)) : nullptr;
+    } catch (const FatalLlvmError &fatal) {
+      return new bcr_error(fatal.diagnostic, {});
+    } catch (const std::bad_alloc &) {
+      throw;
+    } catch (const std::exception &exception) {
+      return new bcr_error(takeDiagnostic(llvm::createStringError(exception.what())), {});
+    }
+  } catch (const std::exception &) {
+    return &outOfMemory;
+  }
+}
+
+} // namespace bcresolve
+
+void bcr_error_destroy(bcr_error *error) {
+  if (error != &outOfMemory)
+    delete error;
+}
+
+const char *bcr_file_being_read(size_t *size) {
+  const ReadingNote *note = ReadingNote::current();
+  if (size)
+    *size = note ? note->size() : 0;
+  return note ? note->file().c_str() : nullptr;
+}

@@ -1,0 +1,16 @@
+// Whether the files of an install are fit for those who will read them.
+#pragma once
+
+#include "link/library_cache.h"
+
+namespace bcresolve {
+
+/// `readsHere` adds this process's LLVM to the one that the request names.
+Error checkReaders(const Request &request, const Install &install, bool readsHere);
+
+/// Also looks for what an upgrade by copying leaves behind: files of two releases in one folder.
+Error checkFiles(const Plan &plan, const Request &request, LibraryCache &cache, Warnings &warnings);
+
+void warnOfOldLayout(const Request &request, const Install &install, Warnings &warnings);
+
+} // namespace bcresolve
