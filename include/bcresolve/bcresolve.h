@@ -54,9 +54,9 @@ BCR_API const char *bcr_error_text(const bcr_error *error);
 BCR_API const bcr_report *bcr_error_report(const bcr_error *error);
 BCR_API void bcr_error_destroy(bcr_error *error);
 
-/* For a host's crash handler or watchdog, since LLVM's reader can crash or hang on damaged bitcode:
- * the file that it is reading in this thread, or NULL. Its size goes to `size` unless that is NULL.
- * Safe in a signal handler that has interrupted a call of this library. */
+/* For a host's handler of a crash or a timer, since LLVM's reader can crash or hang on damaged
+ * bitcode: the file that it is reading in this thread, or NULL. Its size goes to `size` unless that
+ * is NULL. Safe in a signal handler that has interrupted a call of this library. */
 BCR_API const char *bcr_file_being_read(size_t *size);
 
 /* Every result and every error has a report of how it came about. */

@@ -78,6 +78,8 @@ Expected<StringRef> targetArgument(const char *target) {
 
 bcr_error *guard(llvm::function_ref<Error(Journal &)> body) noexcept {
   const CancellationHold hold;
+  // A thread's first use may allocate, which must not be left to a signal handler.
+  ReadingNote::current();
   try {
     try {
       Journal journal;

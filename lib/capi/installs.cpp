@@ -1,10 +1,13 @@
 #include "capi/handles.h"
+#include "link/install_checks.h"
 #include "plan/complete_folder.h"
 #include "plan/shell_environment.h"
 #include "search/advice.h"
 #include "search/install_details.h"
 
 #include <llvm/ADT/StringExtras.h>
+
+#include <atomic>
 
 using namespace bcresolve;
 
@@ -52,6 +55,7 @@ struct bcr_installs {
   /// Every path handed out: a later call may have had to fall back to another place.
   mutable std::set<std::string> completeFolders;
   mutable std::mutex completeFoldersMutex;
+  mutable std::atomic<bool> chosenIsWhole = false;
 };
 
 namespace {
@@ -67,6 +71,18 @@ Error requireChosen(const bcr_installs *installs, Journal &journal) {
     return Error::success();
   journal.trace = installs->report.journal.trace;
   return fail(*installs->failure);
+}
+
+/// The chosen install, for a program that may read any of its files.
+Expected<const Install &> installToHandOver(const bcr_installs *installs, Journal &journal) {
+  if (Error error = requireChosen(installs, journal))
+    return error;
+  const Install &install = *chosenStep(installs->report.journal.trace)->install;
+  if (!installs->chosenIsWhole)
+    if (Error error = checkWholeInstall(installs->system, install))
+      return error;
+  installs->chosenIsWhole = true;
+  return install;
 }
 
 } // namespace
@@ -146,10 +162,10 @@ bcr_error *bcr_installs_require_chosen(const bcr_installs *installs) {
 
 bcr_error *bcr_installs_shell_environment(const bcr_installs *installs, const char **lines) {
   return produce(lines, [&](Journal &journal) -> Expected<const char *> {
-    if (Error error = requireChosen(installs, journal))
-      return error;
-    Expected<std::string> text =
-        shellEnvironment(installs->system, *chosenStep(installs->report.journal.trace)->install);
+    Expected<const Install &> install = installToHandOver(installs, journal);
+    if (!install)
+      return install.takeError();
+    Expected<std::string> text = shellEnvironment(installs->system, *install);
     if (!text)
       return text.takeError();
     return installs->shellLines.get([&] { return std::move(*text); });
@@ -158,10 +174,10 @@ bcr_error *bcr_installs_shell_environment(const bcr_installs *installs, const ch
 
 bcr_error *bcr_installs_complete_folder(const bcr_installs *installs, const char **folder) {
   return produce(folder, [&](Journal &journal) -> Expected<const char *> {
-    if (Error error = requireChosen(installs, journal))
-      return error;
-    Expected<std::string> path =
-        completeFolder(installs->system, *chosenStep(installs->report.journal.trace)->install);
+    Expected<const Install &> install = installToHandOver(installs, journal);
+    if (!install)
+      return install.takeError();
+    Expected<std::string> path = completeFolder(installs->system, *install);
     if (!path)
       return path.takeError();
     const std::lock_guard lock(installs->completeFoldersMutex);

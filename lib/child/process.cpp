@@ -2,6 +2,8 @@
 
 #include "child/protocol.h"
 
+#include <llvm/Support/FileSystem.h>
+
 #include <csignal>
 #include <fcntl.h>
 #include <poll.h>
@@ -82,6 +84,24 @@ private:
   std::vector<Descriptor> files_;
 };
 
+class TemporaryFolder {
+public:
+  /// Makes it below `environment`'s TMPDIR, and sets that to it. If it cannot, the child could not
+  /// have left a file there either.
+  explicit TemporaryFolder(Environment &environment) {
+    const std::string &base = environment["TMPDIR"];
+    std::string path = joinPath(base.empty() ? "/tmp" : base, "bcresolve-XXXXXX");
+    environment["TMPDIR"] = mkdtemp(path.data()) ? path_ = path : parentPath(path);
+  }
+  ~TemporaryFolder() {
+    if (!path_.empty())
+      std::ignore = llvm::sys::fs::remove_directories(path_);
+  }
+
+private:
+  std::string path_;
+};
+
 std::vector<char *> pointersTo(std::vector<std::string> &strings) {
   std::vector<char *> pointers;
   pointers.reserve(strings.size() + 1);
@@ -94,7 +114,7 @@ std::vector<char *> pointersTo(std::vector<std::string> &strings) {
 /// Returns 0 or an errno value.
 int spawn(std::vector<std::string> command, const Environment &environment,
           const MemoryFiles &files, pid_t &child) {
-  std::vector<std::string> variables;
+  std::vector<std::string> variables = {compose(CHILD_PARENT_VARIABLE "={0}", getpid())};
   for (const auto &[name, value] : environment)
     variables.push_back(compose("{0}={1}", name, value));
   const std::vector<char *> argv = pointersTo(command);
@@ -167,16 +187,22 @@ Expected<Reply> runChild(const Children &children, const ChildRequest &request) 
       return fail(BCR_ERROR_CHILD_PROCESS,
                   compose("cannot prepare {0}: {1}", request.activity,
                           std::generic_category().message(errno)),
-                  "free some memory, or raise the limits that `ulimit -a` shows");
+                  shortageAdvice);
 
   std::vector<std::string> command = {program};
   llvm::append_range(command, request.arguments);
+  Environment environment = children.environment;
+  std::optional<TemporaryFolder> temporary;
+  if (request.makesTemporaryFiles)
+    temporary.emplace(environment);
   pid_t child = 0;
-  if (const int error = spawn(std::move(command), children.environment, files, child))
+  if (const int error = spawn(std::move(command), environment, files, child))
     return fail(
         BCR_ERROR_CHILD_PROCESS,
         compose("cannot start {0}: {1}", program, std::generic_category().message(error)),
-        "reinstall libbcresolve; if you move it, keep its lib and libexec folders together");
+        error == EAGAIN || isShortage({error, std::generic_category()})
+            ? shortageAdvice
+            : "reinstall libbcresolve; if you move it, keep its lib and libexec folders together");
 
   const std::optional<Ending> ending = waitFor(child, request.timeLimit, &files);
   if (!ending) {

@@ -1,4 +1,4 @@
-// Starts a child program without disturbing the host: no signal handler, no file on disk, no fork.
+// Starts a child program without disturbing the host: no signal handler, no fork, nothing left.
 #pragma once
 
 #include "child/reply.h"
@@ -26,6 +26,8 @@ struct ChildRequest {
   std::string activity;
   /// The next step if it dies or runs out of time.
   std::string fix;
+  /// Gives it a TMPDIR of its own, which is removed however the child ends.
+  bool makesTemporaryFiles = false;
 };
 
 /// Fails if the child cannot start, or ends without a whole reply. An "error" record is a reply.

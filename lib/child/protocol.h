@@ -28,15 +28,22 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#define CHILD_PARENT_VARIABLE "BCRESOLVE_INTERNAL_PARENT"
 enum { CHILD_REPLY_FD = 3, CHILD_FIRST_INPUT_FD = 4 };
 
 /* Only the parent limits a child's time, so the child must not outlive it. */
 static inline void child_end_with_parent(void) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  /* It may have ended already. A parent outside the child's PID namespace has the number 0. */
+  const char *parent = getenv(CHILD_PARENT_VARIABLE);
+  // NOLINTNEXTLINE(modernize-use-nullptr): this is C too.
+  if (parent && getppid() != 0 && getppid() != strtol(parent, NULL, 10))
+    _exit(1);
 }
 
 /* For children only. One that cannot reply exits, and the parent sees that the end is missing. */

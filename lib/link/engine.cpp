@@ -50,11 +50,13 @@ bool hasChanged(const System &system, const Install &install) {
   });
 }
 
-/// Whether installing or repairing something since the cache was filled could cure the error.
+/// Whether installing, repairing or freeing something since the cache was filled could cure the
+/// error.
 bool dependsOnDisk(bcr_error_code code) {
   return code == BCR_ERROR_NOT_FOUND || code == BCR_ERROR_UNSUPPORTED_TARGET ||
          code == BCR_ERROR_MISSING_FILE || code == BCR_ERROR_INCOMPATIBLE_LLVM ||
-         code == BCR_ERROR_DAMAGED_LIBRARY;
+         code == BCR_ERROR_DAMAGED_LIBRARY || code == BCR_ERROR_IO ||
+         code == BCR_ERROR_OUT_OF_MEMORY;
 }
 
 /// The names that `module` leaves undefined, if it can be linked with no ROCm at all.
@@ -258,6 +260,8 @@ Expected<std::shared_ptr<const Install>> Engine::survey(StringRef target, Journa
   const auto judge = [&](const std::shared_ptr<const Install> &install) -> Expected<Warnings> {
     if (Error error =
             install->damage ? fail(*install->damage) : checkReaders(request_, *install, false))
+      return error;
+    if (Error error = checkWholeInstall(system_, *install))
       return error;
     Warnings warnings;
     warnOfOldLayout(request_, *install, warnings);

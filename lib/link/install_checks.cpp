@@ -39,6 +39,27 @@ Error checkFiles(const Plan &plan, const Request &request, LibraryCache &cache,
   return Error::success();
 }
 
+Error checkWholeInstall(const System &system, const Install &install) {
+  LibraryCache cache(system, {});
+  for (Library library : allLibraries)
+    if (library != Library::Ocml && install.has(libraryStem(library)))
+      if (Error error = cache.checkLibrary(install.pathOf(libraryStem(library))).takeError())
+        return error;
+  // Between them, these settings name every switch file and every ABI file.
+  for (unsigned version = oldestCodeObjectVersion; version <= newestCodeObjectVersion; ++version) {
+    Settings settings;
+    const bool on = version % 2 == 0;
+    settings.codeObjectVersion = version;
+    settings.waveSize = on ? 64 : 32;
+    settings.daz = settings.finiteOnly = settings.unsafeMath = settings.correctlyRoundedSqrt = on;
+    for (Control control : allControls)
+      if (control != Control::Isa && install.has(controlStem(control, settings)))
+        if (Error error = cache.checkControl(install, control, settings).takeError())
+          return error;
+  }
+  return Error::success();
+}
+
 void warnOfOldLayout(const Request &request, const Install &install, Warnings &warnings) {
   const StringRef layout = install.ocml.dataLayout;
   if (request.llvmMajor.value_or(0) >= 22 && endsWith(layout, "-ni:7") && !layout.contains("-G1"))

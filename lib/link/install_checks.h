@@ -11,6 +11,10 @@ Error checkReaders(const Request &request, const Install &install, bool readsHer
 /// Also looks for what an upgrade by copying leaves behind: files of two releases in one folder.
 Error checkFiles(const Plan &plan, const Request &request, LibraryCache &cache, Warnings &warnings);
 
+/// For a folder that another program will pick its own files from: all that any request could need,
+/// but for the ISA files, of which a bad one should cost only its own target.
+Error checkWholeInstall(const System &system, const Install &install);
+
 void warnOfOldLayout(const Request &request, const Install &install, Warnings &warnings);
 
 } // namespace bcresolve

@@ -60,10 +60,12 @@ Expected<CheckedFile> LibraryCache::checkControl(const Install &install, Control
                                                  const Settings &settings) {
   const std::string path = install.pathOf(controlStem(control, settings));
   return checkOnce(path, [&](const LibraryFile &file) -> Expected<unsigned> {
-    if (!controlContext_)
-      controlContext_ = makeQuietContext();
+    // Without an owner for now, so that after an exception it is not destroyed half made.
+    llvm::LLVMContext *context =
+        (controlContext_ ? std::move(controlContext_) : makeQuietContext()).release();
     const ReadingNote note(path, file.contents->getBufferSize());
-    auto module = loadLazily(*file.contents, *controlContext_);
+    auto module = loadLazily(*file.contents, *context);
+    controlContext_.reset(context);
     if (module)
       return checkedControlValue(**module, install, control, settings);
     const std::string reason = llvm::toString(module.takeError());

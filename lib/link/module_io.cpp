@@ -9,6 +9,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
@@ -72,15 +73,19 @@ ModuleOrError parseText(StringRef contents, StringRef name, llvm::LLVMContext &c
   contents.consume_front(byteOrderMark);
   llvm::SourceMgr sources;
   // The copy ends in the null byte that the lexer needs.
-  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(contents, name), llvm::SMLoc());
+  const std::string text = contents.str();
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, name), llvm::SMLoc());
   sources.setDiagHandler([](const llvm::SMDiagnostic &, void *) {});
-  auto module = std::make_unique<llvm::Module>(name, context);
+  // Neither this nor the parser has an owner until the parser returns: see ~ParsedModule.
+  auto *unowned = new llvm::Module(name, context);
   llvm::SMDiagnostic problem;
-  llvm::LLParser parser(sources.getMemoryBuffer(1)->getBuffer(), sources, problem, module.get(),
-                        nullptr, context);
+  auto *parser = new llvm::LLParser(text, sources, problem, unowned, nullptr, context);
   // Upgrading debug information would abort on a broken module.
-  if (!parser.Run(/*UpgradeDebugInfo=*/false,
-                  [](StringRef, StringRef) { return amdgpuDataLayout(); }))
+  const bool failed = parser->Run(/*UpgradeDebugInfo=*/false,
+                                  [](StringRef, StringRef) { return amdgpuDataLayout(); });
+  delete parser;
+  std::unique_ptr<llvm::Module> module(unowned);
+  if (!failed)
     return module;
   const bool failedAtOnce = module->global_values().empty() && tripleOf(*module).empty();
   return fail(BCR_ERROR_INVALID_MODULE,
@@ -108,7 +113,14 @@ const char *wrongKind(StringRef contents) {
 
 ParsedModule::ParsedModule() : context_(makeQuietContext()) {}
 ParsedModule::ParsedModule(ParsedModule &&) noexcept = default;
-ParsedModule::~ParsedModule() = default;
+
+ParsedModule::~ParsedModule() {
+  // LLVM does not clean up after an exception, and could crash on destroying what is half made.
+  if (std::uncaught_exceptions() > 0) {
+    llvm::BuryPointer(std::move(module_));
+    llvm::BuryPointer(std::move(context_));
+  }
+}
 
 Expected<ParsedModule> ParsedModule::parse(StringRef contents, StringRef name) {
   const bool isBitcode =

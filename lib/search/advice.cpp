@@ -37,22 +37,28 @@ std::string whyNowhere(const Findings &findings) {
                             : "holds no device libraries";
 }
 
+const char *adviceForUnlistedFolder(std::error_code error) {
+  if (error == System::tooManyEntries)
+    return "name the bitcode's own folder, with HIP_DEVICE_LIB_PATH or --device-lib-path";
+  return isShortage(error)
+             ? shortageAdvice
+             : "give this user the right to read that folder (chmod a+rx), or use another ROCm";
+}
+
 Diagnostic nothingFound(const Source &firstSource, const SearchTrace &trace) {
   const bool isGiven = firstSource.kind == SourceKind::Given;
   const auto rocm = llvm::find_if(trace, [](const SearchStep &step) { return step.looksLikeRocm; });
   Diagnostic error{BCR_ERROR_NOT_FOUND, "cannot find the ROCm device libraries (ocml.bc)",
                    compose("{0},\nor point ROCM_PATH at the ROCm that has them", installAdvice)};
   const auto closed = llvm::find_if(trace, [&](const SearchStep &step) {
-    return step.outcome == Outcome::Empty && !step.detail.empty() &&
-           (isGiven || step.isCrowded || step.looksLikeRocm || isRocmVariable(step.origin) ||
+    const bool isDenied = step.listingError == std::errc::permission_denied;
+    return step.listingError &&
+           (!isDenied || isGiven || step.looksLikeRocm || isRocmVariable(step.origin) ||
             fileName(step.path).contains("rocm"));
   });
   if (closed != trace.end()) {
     error.message += ": " + closed->detail;
-    error.fix =
-        closed->isCrowded
-            ? "name the bitcode's own folder, with HIP_DEVICE_LIB_PATH or --device-lib-path"
-            : "give this user the right to read that folder (chmod a+rx), or use another ROCm";
+    error.fix = adviceForUnlistedFolder(closed->listingError);
   } else if (rocm != trace.end()) {
     error.message = compose("ROCm is in {0}, but its device libraries are not", rocm->path);
     error.fix = installAdvice;

@@ -26,6 +26,19 @@ std::vector<StringRef> stemEndings(const Install &install, StringRef prefix) {
   return endings;
 }
 
+Error unreadable(StringRef path, Error error) {
+  std::error_code code;
+  std::string reason;
+  llvm::handleAllErrors(std::move(error), [&](const llvm::ErrorInfoBase &info) {
+    code = info.convertToErrorCode();
+    reason = info.message();
+  });
+  if (!isShortage(code))
+    return damagedLibrary(path, reason);
+  return fail(code == std::errc::not_enough_memory ? BCR_ERROR_OUT_OF_MEMORY : BCR_ERROR_IO,
+              compose("cannot read {0}: {1}", path, reason), shortageAdvice);
+}
+
 Error probe(const System &system, Install &install) {
   Expected<LibraryFile> ocml = readLibraryFile(system, install.pathOf("ocml"));
   if (!ocml)
@@ -101,7 +114,7 @@ llvm::ErrorOr<std::shared_ptr<const Install>> openInstall(const System &system,
 Expected<LibraryFile> readLibraryFile(const System &system, StringRef path) {
   auto contents = system.read(path);
   if (!contents)
-    return damagedLibrary(path, llvm::toString(contents.takeError()));
+    return unreadable(path, contents.takeError());
   Expected<BitcodeSummary> summary = summariseLibrary((*contents)->getBuffer(), path);
   if (!summary)
     return summary.takeError();

@@ -102,7 +102,7 @@ std::optional<std::string> stripSuffix(const std::string &path, ArrayRef<StringR
 /// Asks the file system each question once: most layouts start with the same few folders.
 class Expander {
 public:
-  Expander(const System &system, std::string *crowded) : system_(system), crowded_(crowded) {}
+  Expander(const System &system, Unlisted *unlisted) : system_(system), unlisted_(unlisted) {}
 
   std::vector<std::string> expand(StringRef base, StringRef pattern) {
     std::vector<std::string> folders = {base.str()};
@@ -130,8 +130,9 @@ private:
       auto names = system_.list(folder);
       if (names)
         entry->second = std::move(*names);
-      else if (crowded_ && names.getError() == System::tooManyEntries)
-        *crowded_ = folder.str();
+      else if (const std::error_code error = names.getError();
+               unlisted_ && (error == System::tooManyEntries || isShortage(error)))
+        *unlisted_ = {folder.str(), error};
     }
     return namesMatching(entry->second, pattern);
   }
@@ -144,7 +145,7 @@ private:
   }
 
   const System &system_;
-  std::string *crowded_;
+  Unlisted *unlisted_;
   llvm::StringMap<std::vector<std::string>> listings_;
   llvm::StringMap<bool> directories_;
 };
@@ -152,8 +153,8 @@ private:
 } // namespace
 
 std::vector<std::string> expandPattern(const System &system, StringRef base, StringRef pattern,
-                                       std::string *crowded) {
-  return Expander(system, crowded).expand(base, pattern);
+                                       Unlisted *unlisted) {
+  return Expander(system, unlisted).expand(base, pattern);
 }
 
 std::vector<LayoutMatch> matchLayouts(const System &system, StringRef place, LayoutKinds kinds) {

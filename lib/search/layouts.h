@@ -24,11 +24,16 @@ std::vector<LayoutMatch> matchLayouts(const System &system, StringRef place, Lay
 /// The root of the install whose bitcode is in `directory`; `directory` if no layout fits.
 std::string installRootOf(StringRef directory);
 
+struct Unlisted {
+  std::string folder;
+  std::error_code error;
+};
+
 /// The folders that `pattern` leads to from `base`. A component is a name, a name with `*` (whose
 /// matches come highest version first), or alternatives `{a,b}`, of which one may be empty.
-/// Only folders that a `*` stands in are listed, so no tree is ever walked. One that has too
-/// many entries for that goes to `crowded`.
+/// Only folders that a `*` stands in are listed, so no tree is ever walked. If a limit prevents
+/// that, `unlisted` says so.
 std::vector<std::string> expandPattern(const System &system, StringRef base, StringRef pattern,
-                                       std::string *crowded = nullptr);
+                                       Unlisted *unlisted = nullptr);
 
 } // namespace bcresolve

@@ -52,11 +52,14 @@ bool looksLikeRocm(const System &system, StringRef place) {
          (system.isDirectory(joinPath(place, "bin")) || system.isDirectory(joinPath(place, "lib")));
 }
 
-SearchStep crowdedStep(const Source &source, const std::string &folder) {
+SearchStep unlistedStep(const Source &source, const std::string &place, StringRef folder,
+                        std::error_code error) {
   SearchStep step{
-      source.name, folder, Outcome::Empty,
-      compose("{0} has more than the limit of {1} entries", folder, System::maxFolderEntries)};
-  step.isCrowded = true;
+      source.name, place, Outcome::Empty,
+      error == System::tooManyEntries
+          ? compose("{0} has more than the limit of {1} entries", folder, System::maxFolderEntries)
+          : compose("cannot list {0}: {1}", folder, error.message())};
+  step.listingError = error;
   return step;
 }
 
@@ -66,13 +69,11 @@ SearchTrace searchPlace(const System &system, const Source &source, const std::s
     return {{source.name, place, Outcome::Absent, system.exists(place) ? "not a folder" : ""}};
 
   SearchTrace steps;
-  std::string unreadable, crowded;
+  SearchStep empty{source.name, place, Outcome::Empty};
   const auto open = [&](const std::string &directory, const char *layout) {
     const auto install = openInstall(system, directory);
-    if (install.getError() == System::tooManyEntries)
-      crowded = directory;
-    else if (!install && unreadable.empty())
-      unreadable = compose("cannot list {0}: {1}", directory, install.getError().message());
+    if (!install && !empty.listingError)
+      empty = unlistedStep(source, place, directory, install.getError());
     if (install && *install)
       steps.push_back({source.name, directory, Outcome::Usable, "", *install, layout});
   };
@@ -83,12 +84,10 @@ SearchTrace searchPlace(const System &system, const Source &source, const std::s
   if (steps.empty() && (source.layouts & NativeLayouts))
     for (const std::string &directory : foldersFromCMakePackage(system, place))
       open(directory, "AMDDeviceLibsConfig.cmake");
-  if (steps.empty() && !crowded.empty())
-    return {crowdedStep(source, crowded)};
-  if (steps.empty())
-    steps.push_back({source.name, place, Outcome::Empty, unreadable, nullptr, "",
-                     (source.layouts & NativeLayouts) && looksLikeRocm(system, place)});
-  return steps;
+  if (!steps.empty())
+    return steps;
+  empty.looksLikeRocm = (source.layouts & NativeLayouts) && looksLikeRocm(system, place);
+  return {empty};
 }
 
 bool foundAny(const SearchTrace &steps) {
@@ -170,17 +169,16 @@ std::vector<std::string> rootsOfToolsOnPath(const System &system) {
   return roots;
 }
 
-std::vector<std::string> placesOf(const System &system, const Source &source,
-                                  std::string &crowded) {
+std::vector<std::string> placesOf(const System &system, const Source &source, Unlisted &unlisted) {
   if (source.kind == SourceKind::Given)
     return {system.absolute(source.pattern)};
   if (source.kind == SourceKind::ToolOnPath)
     return rootsOfToolsOnPath(system);
   if (source.kind == SourceKind::BuiltIn)
-    return expandPattern(system, system.builtIn("/"), source.pattern, &crowded);
+    return expandPattern(system, system.builtIn("/"), source.pattern, &unlisted);
   std::vector<std::string> places;
   for (const std::string &prefix : readPathVariable(system, *system.variable(source.name)).paths)
-    llvm::append_range(places, expandPattern(system, prefix, source.pattern, &crowded));
+    llvm::append_range(places, expandPattern(system, prefix, source.pattern, &unlisted));
   return places;
 }
 
@@ -211,11 +209,12 @@ Findings examine(const System &system, const Source &source) {
     if (source.isRocmVariable())
       return examineRocmVariable(system, source, *value);
   }
-  std::string crowded;
-  for (const std::string &place : placesOf(system, source, crowded))
+  Unlisted unlisted;
+  for (const std::string &place : placesOf(system, source, unlisted))
     llvm::append_range(findings.steps, searchPlace(system, source, place));
-  if (!crowded.empty())
-    findings.steps.push_back(crowdedStep(source, crowded));
+  if (unlisted.error)
+    findings.steps.push_back(
+        unlistedStep(source, unlisted.folder, unlisted.folder, unlisted.error));
   if (findings.steps.empty()) {
     const bool isPath = source.kind == SourceKind::BuiltIn && startsWith(source.name, "/");
     findings.steps.push_back({source.name, isPath ? system.builtIn(source.name) : "",

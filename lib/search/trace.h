@@ -30,8 +30,8 @@ struct SearchStep {
   const char *layout = "";
   /// For an Empty place: whether the rest of ROCm seems to be there.
   bool looksLikeRocm = false;
-  /// For an Empty place: whether a folder had too many entries to be searched.
-  bool isCrowded = false;
+  /// For an Empty place: why a folder could not be listed, if one could not.
+  std::error_code listingError = {};
 
   /// True for exactly one step of each install.
   bool isVerdict() const { return install && outcome != Outcome::Duplicate; }

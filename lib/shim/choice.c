@@ -20,6 +20,8 @@ struct request {
   unsigned code_object_version;
   /* Whether a failure is final, rather than the cue to ask for less. */
   bool is_last;
+  /* If not NULL, set when damage is the cause of a failure, which is then final too. */
+  bool *is_damaged;
 };
 
 static bool succeeded(const struct resolver_api *api, bcr_error *error, bool is_last) {
@@ -27,6 +29,8 @@ static bool succeeded(const struct resolver_api *api, bcr_error *error, bool is_
     return true;
   if (is_last && api->error_get_code(error) == BCR_ERROR_INCOMPATIBLE_LLVM)
     log_error_once(api->error_message(error), "; install an older rocm-device-libs beside them");
+  else if (is_last && api->error_get_code(error) == BCR_ERROR_DAMAGED_LIBRARY)
+    log_error_once(api->error_message(error), "; reinstall the package that holds it");
   else
     log_debug("%s", api->error_message(error));
   api->error_destroy(error);
@@ -49,6 +53,8 @@ static bcr_installs *find_installs(const struct resolver_api *api, struct reques
   error = error ? error : api->installs_require_chosen(installs);
   api->resolver_destroy(resolver);
   api->options_destroy(options);
+  if (request.is_damaged && api->error_get_code(error) == BCR_ERROR_DAMAGED_LIBRARY)
+    *request.is_damaged = request.is_last = true;
   if (succeeded(api, error, request.is_last))
     return installs;
   api->installs_destroy(installs);
@@ -142,10 +148,15 @@ static bcr_installs *find_best(const struct resolver_api *api, unsigned llvm_maj
       target_of_machine(api, target)) {
     request.target = target;
     request.code_object_version = version;
-    installs = find_installs(api, request);
+    installs = version ? find_installs(api, request) : NULL;
     request.code_object_version = 0;
-    if (!installs && version)
-      installs = find_installs(api, request);
+    bool is_damaged = false;
+    request.is_damaged = &is_damaged;
+    installs = installs ? installs : find_installs(api, request);
+    request.is_damaged = NULL;
+    /* Asking for less would only hide the damage. */
+    if (is_damaged)
+      return NULL;
   }
   if (!installs && version) {
     /* A version is judged only together with a target, and every release has this one. */

@@ -26,7 +26,8 @@ unsigned major_in_text(const char *start, const char *end, memmem_function *find
   const size_t lead = sizeof reader - 1;
   unsigned major = 0;
   for (const char *at = start; (at = find(at, (size_t)(end - at), "LLVM", 4)); at += 4) {
-    if ((size_t)(at - start) >= lead && after(at - lead, at, reader) && major_after(at, end, "LLVM "))
+    if ((size_t)(at - start) >= lead && after(at - lead, at, reader) &&
+        major_after(at, end, "LLVM "))
       return major_after(at, end, "LLVM ");
     if (!major)
       major = major_after(at, end, "LLVM version ");

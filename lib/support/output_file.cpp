@@ -20,10 +20,16 @@ int writeAndClose(int descriptor, StringRef contents) {
   return writeError ? writeError : closeError;
 }
 
+/// The N of "/dev/fd/N" or "/proc/self/fd/N", which /dev/stdout leads to.
+std::optional<unsigned> descriptorNamedBy(StringRef path) {
+  const bool namesOne = path.consume_front("/dev/fd/") || path.consume_front("/proc/self/fd/");
+  return namesOne ? parseUnsigned(path) : std::nullopt;
+}
+
 std::string followLinks(std::string path) {
   constexpr int maxLinks = 40;
   std::array<char, PATH_MAX> target{};
-  for (int hop = 0; hop < maxLinks; ++hop) {
+  for (int hop = 0; hop < maxLinks && !descriptorNamedBy(path); ++hop) {
     const ssize_t size = readlink(path.c_str(), target.data(), target.size());
     if (size <= 0)
       break;
@@ -55,11 +61,15 @@ int replaceFile(const std::string &path, StringRef contents, const struct stat *
 }
 
 int writeFile(const std::string &path, StringRef contents) {
+  const std::string destination = followLinks(path);
+  // If that is a file, replacing or reopening it would lose what others write to the same stream.
+  if (const auto descriptor = descriptorNamedBy(destination))
+    return write_all(static_cast<int>(*descriptor), contents.data(), contents.size()) ? errno : 0;
   struct stat old = {};
   if (stat(path.c_str(), &old) != 0)
-    return errno == ENOENT ? replaceFile(followLinks(path), contents, nullptr) : errno;
+    return errno == ENOENT ? replaceFile(destination, contents, nullptr) : errno;
   if (S_ISREG(old.st_mode) && old.st_nlink > 0)
-    return replaceFile(followLinks(path), contents, &old);
+    return replaceFile(destination, contents, &old);
   const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   return descriptor < 0 ? errno : writeAndClose(descriptor, contents);
 }

@@ -149,6 +149,11 @@ std::vector<std::string> System::programFolders() const {
   return folders;
 }
 
+bool isShortage(std::error_code error) {
+  return error == std::errc::not_enough_memory || error == std::errc::too_many_files_open ||
+         error == std::errc::too_many_files_open_in_system;
+}
+
 std::string joinPath(StringRef directory, StringRef name) {
   if (name.empty())
     return directory.str();

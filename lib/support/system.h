@@ -90,6 +90,11 @@ private:
   std::string sysroot_;
 };
 
+/// Whether the process is short of memory or descriptors, so that the file is not to blame.
+bool isShortage(std::error_code error);
+inline constexpr const char *shortageAdvice =
+    "free some memory, or raise the limits that `ulimit -a` shows";
+
 std::string joinPath(StringRef directory, StringRef name);
 /// "/" is its own parent.
 std::string parentPath(StringRef path);

@@ -3,6 +3,7 @@
 #define BCRESOLVE_SUPPORT_WRITE_ALL_H
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <time.h>
 #include <unistd.h>
@@ -22,6 +23,9 @@ static inline int write_all(int fd, const void *data, size_t size) {
     if (written >= 0) {
       next += written;
       size -= (size_t)written;
+    } else if (errno == EAGAIN) {
+      struct pollfd full = {fd, POLLOUT, 0};
+      poll(&full, 1, -1);
     } else if (errno != EINTR) {
       error = errno;
     }

@@ -49,7 +49,8 @@ private:
       if (step.outcome == Outcome::Rejected)
         add({"install", Status::Warning,
              step.install->damage.value_or(
-                 warning(compose("{0} is passed over: {1}", step.path, step.detail), ""))});
+                 warning(compose("{0} is passed over: {1}", step.path, step.detail),
+                         "repair or remove that install, which other tools may still use"))});
       else if (step.outcome == Outcome::Chosen || step.outcome == Outcome::Usable)
         add(passed("install",
                    compose("{0}: {1}{2}", step.path, describeInstall(system_, *step.install),

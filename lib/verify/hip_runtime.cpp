@@ -70,7 +70,8 @@ Expected<HipRuntime> findHipRuntime(const System &system, const Children &childr
                           {},
                           options.timeLimit,
                           "starting HIP",
-                          "look for amdgpu errors in `dmesg`; on a slow machine, raise --timeout"});
+                          "look for amdgpu errors in `dmesg`; on a slow machine, raise --timeout",
+                          /*makesTemporaryFiles=*/true});
   if (!reply)
     return reply.takeError();
   if (const std::string *problem = reply->first("error"))

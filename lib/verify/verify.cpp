@@ -119,7 +119,8 @@ private:
         {object, buffer},
         options_.timeLimit,
         "the launch",
-        driverAdvice + ";\non a slow or busy GPU, raise --timeout"};
+        driverAdvice + ";\non a slow or busy GPU, raise --timeout",
+        /*makesTemporaryFiles=*/true};
     const unsigned version = plan_.settings.codeObjectVersion;
     return runTestKernel(
         children_, request, plan_.settings, WaveSums::Expected, [&](const Reply &reply) {

@@ -1,6 +1,10 @@
 // Memory runs out at one allocation after another. A program of its own, since it replaces `new`.
 #include "client.h"
 
+#include <csignal>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
 using namespace bcresolve::test;
 
 namespace {
@@ -46,4 +50,30 @@ TEST_CASE("a call that runs out of memory gives an error, and its resolver still
     REQUIRE((bytesOf(output) == bytesOf(expected)));
   }
   CHECK(failing > 5'000);
+}
+
+TEST_CASE("a call that meets the limit on address space gives an error") {
+  Client client;
+  must(bcr_module_from_file(input("many-functions.ll").c_str(), client.module.out()));
+  std::map<int, int> endings;
+  for (rlim_t spare = 0; spare < 4'000'000; spare += 16'384) {
+    const pid_t child = fork();
+    if (child == 0) {
+      for (int signal : {SIGSEGV, SIGABRT})
+        std::signal(signal, SIG_DFL);
+      const rlim_t most = std::stoul(readFile("/proc/self/statm")) * getpagesize() + spare;
+      const rlimit limit = {most, most};
+      setrlimit(RLIMIT_AS, &limit);
+      Output output;
+      _exit(codeOf(
+          bcr_link(client.resolver, "gfx90a", client.module, BCR_FORMAT_BITCODE, output.out())));
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    ++endings[WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status)];
+  }
+  CHECK(endings.erase(BCR_ERROR_OUT_OF_MEMORY) == 1);
+  endings.erase(BCR_OK);
+  for (const auto &[ending, count] : endings)
+    FAIL_CHECK(count << " calls ended with " << ending);
 }

@@ -90,6 +90,13 @@ TEST_CASE("a closed pipe or a limit on files gives an error, and no signal") {
   CHECK((linked == bytesOf(output)));
 }
 
+TEST_CASE("a host without descriptors is told so, and its install is not blamed") {
+  const Client client;
+  checkAdvice(withLimit(RLIMIT_NOFILE, 0, [&] { return linkText(client); }), "open files",
+              "ulimit");
+  CHECK_THAT(linkText(client), mentions("define internal"));
+}
+
 TEST_CASE("a thread that is cancelled inside a call finishes the call") {
   const Client client;
   Output output;

@@ -94,6 +94,8 @@ TEST_CASE("a launcher that is missing, dies, hangs or babbles gives an error and
     bench.options.hip.timeLimit = limitFor(misbehaviour);
     checkAdvice(bench.finding("gpu"), misbehaviour.cause, "dmesg");
   }
+  bench.replace("bcresolve-launcher", "/bin/mktemp -d && kill -KILL $$");
+  CHECK_THAT(bench.finding("gpu"), mentions(bench.path("tmp/")));
   bench.options.hip.library = "";
   bench.replace("bcresolve-launcher", R"(printf 'end 0\n\n' >&3)");
   checkAdvice(bench.finding("gpu"), "says nothing of HIP", "reinstall");
@@ -134,10 +136,16 @@ TEST_CASE("HIP on the mock failing, crashing or hanging at each call is reported
     checkAdvice(bench.finding("gpu", meansNoGpu ? Status::Skipped : Status::Failed),
                 call + " failed with hipErrorOutOfMemory", meansNoGpu ? "doctor" : "dmesg");
     bench.environment["HIP_FAULT"] = "crash";
-    checkAdvice(bench.finding("gpu"), "signal 6", "dmesg");
+    CHECK_THAT(bench.finding("gpu"), mentions("signal 6") && mentions("reached " + call));
     bench.environment["HIP_FAULT"] = "hang";
-    bench.options.hip.timeLimit = Seconds(0.5);
-    checkAdvice(bench.finding("gpu"), "within 0.5 s", "--timeout");
+    // On a busy machine, a short limit may pass before the call is reached.
+    std::string finding;
+    for (unsigned limit = 1; limit < 200 && !StringRef(finding).contains("reached"); limit *= 4) {
+      bench.options.hip.timeLimit = Seconds(0.4 * limit);
+      finding = bench.finding("gpu");
+    }
+    CHECK_THAT(finding, mentions("reached " + call));
+    checkAdvice(finding, "did not finish within", "--timeout");
   }
 }
 
@@ -164,6 +172,14 @@ TEST_CASE("a worker does not outlive a host that is killed", "[uninstrumented]")
             scratch.variables(), "", scratch.root())
             .status == 0);
   CHECK(entriesOf(scratch.root()).empty());
+}
+
+TEST_CASE("a child whose parent has ended before it starts does nothing") {
+  const auto replyWithParent = [](const char *id) {
+    return runLauncher({"devices", "absent.so"}, {{"BCRESOLVE_INTERNAL_PARENT", id}}).out;
+  };
+  CHECK_THAT(replyWithParent(std::to_string(getpid()).c_str()), mentions("unloadable"));
+  CHECK_THAT(replyWithParent("2"), isEmpty());
 }
 
 } // namespace bcresolve::test

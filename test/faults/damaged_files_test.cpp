@@ -86,6 +86,21 @@ TEST_CASE("a control file that holds another's value is refused") {
                  "reinstall");
 }
 
+TEST_CASE("a folder is handed to other tools only if all that they might read of it is sound") {
+  const std::string file = GENERATE("ockl.bc", "opencl.bc", "oclc_unsafe_math_on.bc",
+                                    "oclc_wavefrontsize64_off.bc", "oclc_abi_version_600.bc");
+  const Install install("6.4.3");
+  const std::string path = install.write(folder + file, "");
+  for (const Words &command : {Words{"env"}, Words{"env", "gfx90a"}})
+    checkRefusal(install.bcresolve(command), 1, path, "reinstall");
+  const std::string sound = install.addLibraries("usr/lib64/amdgcn/bitcode", "5.2.3");
+  CHECK_THAT(install.bcresolve({"env"}).out, mentions(sound));
+  CHECK(install.bcresolve({"ls", "--installs", "--json"}).jsonAll("results.0.installs.*.verdict") ==
+        Words{"rejected", "chosen"});
+  checkAdvice(install.bcresolve({"doctor", "--sysroot", install.root()}, onMock("")).out, path,
+              "repair");
+}
+
 TEST_CASE("a flipped bit that is noticed is blamed on its file", "[uninstrumented]") {
   const std::string file = GENERATE("ocml.bc", "ockl.bc", "oclc_isa_version_90a.bc");
   const Install install("5.2.3");
@@ -108,13 +123,14 @@ TEST_CASE("a flipped bit that is noticed is blamed on its file", "[uninstrumente
 
 TEST_CASE("a library that crashes or hangs LLVM's reader is named, in JSON too",
           "[uninstrumented]") {
-  // Bits of ROCm 6.4.3's ocml.bc.
-  const size_t bit = GENERATE(718703U, 1000583U);
+  // Bits of ROCm 6.4.3's ocml.bc. What the second does is undefined, and usually a crash.
+  const auto [bit, verb] = GENERATE(table<size_t, std::string>({{718703, "hung"}, {1000583, ""}}));
   const Install install("6.4.3");
   install.flip("ocml.bc", bit);
   const Outcome linked = install.bcresolve(Install::linking("many-functions.ll") + Words{"--json"});
   CHECK(linked.status == 1);
   checkAdvice(linked.err, "cannot use " + install.path(folder + "ocml.bc"), "reinstall");
+  CHECK_THAT(linked.err, mentions(verb));
   CHECK(linked.json("errors.0.code") == "damaged-library");
   CHECK(entriesOf(install.root()) == std::set<std::string>{"opt"});
 }

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,6 +24,7 @@ static bool is(const char *variable, const char *value) {
 static bool fails(const char *name) {
   if (!is("HIP_FAULTY_CALL", name))
     return false;
+  fprintf(stderr, "reached %s\n", name);
   if (is("HIP_FAULT", "crash"))
     raise(SIGABRT);
   while (is("HIP_FAULT", "hang"))

@@ -45,3 +45,21 @@ TEST_CASE("a command with closed streams and SIGCHLD ignored still compiles") {
               .status == 0);
   CHECK((readFile(scratch.path("odd")) == readFile(scratch.path("usual"))));
 }
+
+TEST_CASE("output to /dev/stdout joins what else goes there") {
+  const Scratch scratch;
+  inShell(scratch,
+          R"({ echo before; "$0" link "$1" -t gfx90a -S -o /dev/stdout; echo after; } >all)");
+  const std::string all = readFile(scratch.path("all"));
+  CHECK(all.substr(0, 9) == "before\n; ");
+  CHECK(all.substr(all.size() - 8) == "}\nafter\n");
+}
+
+TEST_CASE("a non-blocking stdout with a slow reader gets everything") {
+  const Scratch scratch;
+  const std::string link = R"("$0" link "$1" -t gfx90a -S -o -)";
+  const Outcome slow = inShell(scratch, "{ dd oflag=nonblock count=0 status=none; " + link +
+                                            "; } | { sleep 1; cat; }");
+  CHECK_THAT(slow.err, isEmpty());
+  CHECK((slow.out == inShell(scratch, link).out));
+}

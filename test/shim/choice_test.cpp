@@ -69,6 +69,20 @@ TEST_CASE("no ABI file is served that the libraries do not know") {
   CHECK(Machine({"2.7.0"}).probe(asking("oclc_abi_version_500.bc")) == Words{notFound});
 }
 
+TEST_CASE("a damaged install is named, and nothing of it is served") {
+  const auto [name, impostor] = GENERATE(table<std::string, std::string>({
+      {"oclc_wavefrontsize64_on.bc", "oclc_wavefrontsize64_off.bc"},
+      {"oclc_finite_only_on.bc", "oclc_finite_only_off.bc"},
+      {"oclc_isa_version_90a.bc", "oclc_isa_version_906.bc"},
+      {"ockl.bc", "/dev/null"},
+  }));
+  const Machine machine(Words{"6.4.3"});
+  const std::string path = machine.link(Machine::folderOf("6.4.3") + "/" + name, impostor);
+  const Outcome outcome = machine.shimmed(Words{probeProgram()} + reading(name));
+  CHECK(outcome.lines() == Words{notFound});
+  CHECK_THAT(outcome.err, mentions("cannot use " + path) && mentions("reinstall"));
+}
+
 TEST_CASE("a bundle that ships no control file gets them all") {
   const Machine machine(noRocm);
   for (const char *name : {"/ocml.bc", "/ockl.bc"})
@@ -105,7 +119,8 @@ TEST_CASE("links in the working directory are completed from the install that th
   CHECK(machine.probe(loadLlvm(19) + reading("ocml.bc", ".")) == Words{notFound});
 }
 
-TEST_CASE("moving the link /opt/rocm does not change a running program's install", "[uninstrumented]") {
+TEST_CASE("moving the link /opt/rocm does not change a running program's install",
+          "[uninstrumented]") {
   const Machine machine;
   const std::string link = machine.link("opt/rocm", "rocm-5.2.3");
   CHECK(machine.probe(reading("ocml.bc") + Words{"shell", "ln -sfn rocm-6.4.3 " + link} +

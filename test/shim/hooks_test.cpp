@@ -38,7 +38,8 @@ TEST_CASE("every way of asking about a library is answered, and errno is kept") 
   checkAnswered(machine, {"access", "eaccess", "euidaccess", "faccessat"}, ocml, "0");
 }
 
-TEST_CASE("every way of starting ROCm's linker starts that of the chosen install", "[uninstrumented]") {
+TEST_CASE("every way of starting ROCm's linker starts that of the chosen install",
+          "[uninstrumented]") {
   const Machine machine;
   machine.writeProgram("opt/rocm-6.4.3/llvm/bin/ld.lld", "#!/bin/sh\nexit 64\n");
   machine.writeProgram("opt/rocm-5.2.3/llvm/bin/ld.lld", "#!/bin/sh\nexit 52\n");

@@ -99,7 +99,8 @@ TEST_CASE("a shim preloaded by a link with a relative path finds its resolver af
         Words{sizeOf("6.4.3")});
 }
 
-TEST_CASE("the private folder is the user's alone, and may be deleted at any time", "[uninstrumented]") {
+TEST_CASE("the private folder is the user's alone, and may be deleted at any time",
+          "[uninstrumented]") {
   const Machine machine;
   const std::string cache = machine.path(".cache/bcresolve");
   CHECK(machine.probe({"access", generated, "shell", "rm -r " + cache, "access", generated}) ==

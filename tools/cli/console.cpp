@@ -2,6 +2,7 @@
 
 #include "handle.h"
 #include "json_document.h"
+#include "support/write_all.h"
 
 #include <fmt/core.h>
 
@@ -37,10 +38,8 @@ std::string_view orEmpty(const char *text) {
 Console::Console(const Arguments &arguments) : arguments_(arguments) {}
 
 void Console::write(FILE *stream, std::string_view text) {
-  // Flushed, to keep the order when both streams go to one place.
-  const bool failed =
-      std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0;
-  if (failed && stream == stdout && stdoutError_ == 0)
+  if (write_all(fileno(stream), text.data(), text.size()) != 0 && stream == stdout &&
+      stdoutError_ == 0)
     stdoutError_ = errno;
 }
 

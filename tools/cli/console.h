@@ -42,7 +42,7 @@ public:
   int finish();
 
 private:
-  /// Not fmt::print, which throws if the stream is closed.
+  /// Not through stdio, which gives up on a stream that is non-blocking and full.
   void write(FILE *stream, std::string_view text);
   void showMessage(const char *kind, Colour colour, std::string_view text);
   void showExplanation(const bcr_report *report);

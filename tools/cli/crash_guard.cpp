@@ -41,11 +41,17 @@ const char *const *originalArguments;
   _exit(1);
 }
 
-void onCrash(int) {
+void onCrash(int signal, siginfo_t *origin, void * /*context*/) {
+  // One that another process sent is no crash, and may be meant to give a core dump.
+  if (origin->si_code <= 0 && origin->si_pid != getpid()) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+    return;
+  }
   restartToReport("crashed", bcr_file_being_read(nullptr));
 }
 
-void onTick(int) {
+void onTick(int /*signal*/, siginfo_t * /*origin*/, void * /*context*/) {
   static const char *lastFile;
   static size_t ticksOnFile;
   size_t size = 0;
@@ -56,10 +62,10 @@ void onTick(int) {
     restartToReport("hung", file);
 }
 
-void handle(int signal, void (*handler)(int)) {
+void handle(int signal, void (*handler)(int, siginfo_t *, void *)) {
   struct sigaction action = {};
-  action.sa_handler = handler;
-  action.sa_flags = SA_ONSTACK | SA_RESTART;
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
   sigaddset(&action.sa_mask, SIGRTMIN);
   sigaction(signal, &action, nullptr);
 }
