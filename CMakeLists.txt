@@ -33,6 +33,8 @@ bcresolve_enable_warnings(bcresolve_llvm)
 if(BCRESOLVE_BUILD_TOOLS)
   include(cmake/Dependencies.cmake)
   add_subdirectory(lib)
+  # Other targets have the same sources, and the linter should read each once.
+  set_target_properties(bcresolve_llvm PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   add_subdirectory(tools)
 else()
   set_target_properties(bcresolve_llvm PROPERTIES EXCLUDE_FROM_ALL OFF)

@@ -34,7 +34,7 @@ System::System(Environment environment, StringRef sysroot) : environment_(std::m
 System System::inMemory(Environment environment,
                         ArrayRef<std::pair<std::string, StringRef>> files) {
   auto memory = std::make_shared<llvm::vfs::InMemoryFileSystem>();
-  memory->setCurrentWorkingDirectory("/");
+  std::ignore = memory->setCurrentWorkingDirectory("/");
   for (const auto &[path, contents] : files)
     memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(contents, path));
   System system(std::move(environment), "/");

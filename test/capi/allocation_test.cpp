@@ -15,7 +15,9 @@ long allocationsLeft = -1;
 } // namespace
 
 void *operator new(size_t size) {
-  const bool fails = allocationsLeft >= 0 && allocationsLeft-- == 0;
+  const bool fails = allocationsLeft == 0;
+  if (allocationsLeft >= 0)
+    --allocationsLeft;
   if (void *memory = fails ? nullptr : std::malloc(size))
     return memory;
   throw std::bad_alloc();

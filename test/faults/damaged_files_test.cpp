@@ -17,10 +17,11 @@ struct Install : Scratch {
   }
 
   void checkNamed(const std::string &file, const std::string &reason) const {
+    const std::string cause = path(folder + file) + ": " + reason;
     for (const Words &command : {Words{"ls", "gfx90a"}, linking(), Words{"verify", "gfx90a"}})
       checkRefusal(run(withoutPrivileges(Words{builtCommand("bcresolve")} + command), variables(),
                        "", root()),
-                   1, path(folder + file) + ": " + reason, "reinstall");
+                   1, cause, "reinstall");
     CHECK(!has("out"));
   }
 

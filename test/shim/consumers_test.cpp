@@ -29,7 +29,9 @@ void checkCured(const Machine &machine, const Words &command, const Variables &e
 std::string embeddedObject(const std::string &text) {
   std::string bytes;
   for (size_t at = text.find("\\7FELF"); at < text.size() && text[at] != '"'; ++at) {
-    if (text[at] != '\\' || text[++at] == '\\')
+    const bool isEscape = text[at] == '\\';
+    at += isEscape;
+    if (!isEscape || text[at] == '\\')
       bytes += text[at];
     else
       bytes += static_cast<char>(std::stoi(text.substr(at++, 2), nullptr, 16));

@@ -113,7 +113,8 @@ int main(int argc, char **argv) {
   Names paths;
   for (const char *library : ArrayRef<char *>(argv + 3, argv + argc)) {
     const std::string stem = joinPath(options.deviceLibPath, library);
-    paths.push_back(stem + (llvm::sys::fs::exists(stem + ".bc") ? ".bc" : ".amdgcn.bc"));
+    const char *suffix = llvm::sys::fs::exists(stem + ".bc") ? ".bc" : ".amdgcn.bc";
+    paths.push_back(stem + suffix);
   }
   const DeviceLibraryLinker linker(options);
   const Names functions = linkableFunctions(exportedFunctions(paths), linker, target);
