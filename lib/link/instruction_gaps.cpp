@@ -61,6 +61,10 @@ StringRef missingInstruction(const Processor &processor, const llvm::Instruction
     const StringRef name = call->getCalledFunction()->getName();
     return lacksIntrinsic(processor, name) ? name : "";
   }
+  // The optimiser may turn what follows into one of the f16 intrinsics.
+  if (generationOf(processor) < 8 && LLVM_VERSION_MAJOR < 22 &&
+      llvm::isa<llvm::BitCastInst>(instruction) && instruction.getOperand(0)->getType()->isHalfTy())
+    return "the bits of an f16";
   return generationOf(processor) < 7 ? missingOnGfx6(instruction) : "";
 }
 

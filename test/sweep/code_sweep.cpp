@@ -97,10 +97,10 @@ void printReasons(ArrayRef<Cell> cells) {
   };
   std::map<std::string, Tally> reasons;
   const llvm::Regex subject("^.*: (it|a part of it|its callee [^ ]+) |gfx[0-9a-f]+$");
-  const llvm::Regex variant("(image|gws)\\..*");
+  const llvm::Regex variant("(image|gws)\\..*|llvm\\.[^ ]*(f16|f64)[^ ]*$");
   for (const Cell &cell : cells)
     for (const auto &[name, message] : cell.sound == 0 ? Messages() : cell.refused) {
-      Tally &tally = reasons[variant.sub("\\1.*", subject.sub("", message))];
+      Tally &tally = reasons[variant.sub("\\1\\2...", subject.sub("", message))];
       ++tally.count;
       tally.example = name;
       tally.where.insert({cell.release, cell.toolchain.processor});
