@@ -46,6 +46,12 @@ static long size_of_path(const char *path) {
   return path ? size_of_descriptor(open(path, O_RDONLY)) : -1;
 }
 
+static long size_of_owned_path(char *path) {
+  const long size = size_of_path(path);
+  free(path);
+  return size;
+}
+
 static long exit_status_of(pid_t child) {
   int status = 0;
   return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
@@ -101,8 +107,8 @@ static long call_status(const char *name, const char *path) {
   CALL("faccessat", faccessat(AT_FDCWD, path, R_OK, 0));
 
   char resolved[PATH_MAX];
-  CALL("realpath", size_of_path(realpath(path, NULL)));
-  CALL("canonicalize_file_name", size_of_path(canonicalize_file_name(path)));
+  CALL("realpath", size_of_owned_path(realpath(path, NULL)));
+  CALL("canonicalize_file_name", size_of_owned_path(canonicalize_file_name(path)));
   CALL("__realpath_chk", size_of_path(FUNCTION(name, char *, const char *, char *,
                                                size_t)(path, resolved, sizeof resolved)));
   return NO_SUCH_CALL;
