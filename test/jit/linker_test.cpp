@@ -82,6 +82,7 @@ TEST_CASE("a function that would abort the host's back end is refused") {
            {"5.2.3", "gfx90a", "__ocml_native_sin_f64", "llvm.sin.f64"},
            {"6.4.3", "gfx1201", "__ockl_gws_init", "llvm.amdgcn.ds.gws.init"},
            {"6.4.3", "gfx942", "__ockl_image_load_2D", "llvm.amdgcn.image.load"},
+           {"7.1", "gfx1250", "__ockl_image_load_1Db", "buffer.load.format"},
            {"6.4.3", "gfx90a", "__ockl_image_sample_lod_2D", "extended-image-insts"},
            {"6.4.3", "gfx701", "__ockl_image_loadh_2D", "v4f16"},
            {"6.4.3", "gfx701", "__ocml_mul_rtz_f16", "constrained"},

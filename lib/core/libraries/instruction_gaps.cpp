@@ -38,6 +38,10 @@ bool lacksIntrinsic(const Processor &processor, StringRef name) {
     return generationOf(processor) >= 12;
   if (startsWith(name, "amdgcn.image."))
     return !hasImageInstructions(processor);
+  // Images of one dimension are buffers, whose elements these convert.
+  if (startsWith(name, "amdgcn.") &&
+      (name.contains(".tbuffer.") || (name.contains(".buffer.") && name.contains(".format."))))
+    return processor.isaNumber / 100 == 125;
   // On a CPU these become calls of libm.
   return name.consume_back(".f64") &&
          isOneOf(name, {"cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "sin"});
