@@ -17,10 +17,11 @@ void run(llvm::Module &module, llvm::TargetMachine &machine,
   llvm::FunctionAnalysisManager functionAnalyses;
   llvm::CGSCCAnalysisManager callGraphAnalyses;
   llvm::ModuleAnalysisManager moduleAnalyses;
-  // Without the standard instrumentation, passes would ignore `optnone`.
+  // Without this, passes would ignore `optnone`. It costs an allocation or two for every pass.
   llvm::PassInstrumentationCallbacks callbacks;
   llvm::OptNoneInstrumentation optNone(/*DebugLogging=*/false);
-  optNone.registerCallbacks(callbacks);
+  if (llvm::any_of(module, [](const llvm::Function &each) { return each.hasOptNone(); }))
+    optNone.registerCallbacks(callbacks);
 
   // Given the machine, the builder adds AMDGPU's own passes, among them the attributor.
   llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);

@@ -77,6 +77,8 @@ std::string Compiler::generate(llvm::Module &module, const Records &request) {
   describeInputs(module, functions);
 
   prepareForOptimiser(module);
+  // Naming each new value costs time, and only assembly shows the names. Arguments keep theirs.
+  module.getContext().setDiscardValueNames(!choice.writesAssembly);
   if (request.first("quick"))
     optimiseQuickly(module, backEnd.machine(), choice.level);
   else
