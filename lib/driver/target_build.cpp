@@ -13,35 +13,46 @@
 
 namespace bcresolve {
 
-Expected<std::optional<WorkerRequest>> TargetBuild::advance(const Reply *reply) {
+Expected<std::optional<WorkerRequest>> TargetBuild::advance(const Records *reply) {
   if (reply)
     return awaited_.empty() ? finish(*reply) : storeFunctions(*reply);
-  if (Error error = link())
-    return error;
-  return job_.generatesCode() ? startCompiling() : writeIr();
+  return start();
 }
 
-Error TargetBuild::link() {
+TargetBuild::Step TargetBuild::start() {
   Expected<Program> program = Program::read(job_, target_);
   if (!program)
     return program.takeError();
   program_.emplace(std::move(*program));
   llvm::Module &module = program_->module.get();
-  // Assembly could not carry the functions' machine code, and an object's kernel cannot allow for
-  // it.
-  if (parts_.isQuick(job_) && job_.product == Product::CodeObject && program_->objects.empty())
-    libraryCalls_.emplace(module);
   std::vector<std::string> definedByObjects;
   for (const ObjectInput &object : program_->objects)
     llvm::append_range(definedByObjects, object.facts.strongSymbols);
   // In code, a foreign symbol is an error only if it survives optimisation.
   const auto foreign = job_.generatesCode() ? ForeignSymbols::Allow : ForeignSymbols::Warn;
-  if (Error error =
-          parts_.engine.link(module, target_, foreign, artefact_.journal, definedByObjects)
-              .moveInto(artefact_.plan))
-    return error;
+  Expected<PendingLink> link =
+      parts_.engine.prepareLink(module, target_, foreign, artefact_.journal, definedByObjects);
+  if (!link)
+    return link.takeError();
+  artefact_.plan = std::move(link->plan);
   artefact_.fingerprint = parts_.fingerprintOf(job_, artefact_.plan);
-  return Error::success();
+  if (!job_.generatesCode()) {
+    link->carryOut();
+    return writeIr();
+  }
+
+  if (Error error = checkBackEndKnows(artefact_.plan.settings))
+    return error;
+  const std::optional<Records> cached = findInCache();
+  artefact_.isFromCache = cached.has_value();
+  if (cached)
+    return finish(*cached);
+  // Assembly could not carry the functions' machine code, and an object's kernel cannot allow for
+  // it.
+  if (parts_.isQuick(job_) && job_.product == Product::CodeObject && program_->objects.empty())
+    libraryCalls_.emplace(module);
+  link->carryOut();
+  return findFunctions();
 }
 
 TargetBuild::Step TargetBuild::writeIr() {
@@ -60,28 +71,20 @@ TargetBuild::Step TargetBuild::writeIr() {
   return std::nullopt;
 }
 
-TargetBuild::Step TargetBuild::startCompiling() {
-  const Plan &plan = artefact_.plan;
-  if (Error error = checkBackEndKnows(plan.settings))
-    return error;
-  artefact_.isFromCache = false;
-  const bool usesCache = parts_.cache.checkFolder(artefact_.journal.warnings);
-  if (usesCache || libraryCalls_)
-    setting_ = artefact_.fingerprint() + plan.settings.identity();
-  if (usesCache) {
-    Digest digest;
-    digest.add(setting_).add(job_.product == Product::Assembly ? "assembly" : "code object");
-    for (const Input &input : job_.inputs)
-      digest.add(*input.contents);
-    cacheKey_ = digest.finish();
-    if (const std::optional<std::string> entry = parts_.cache.find(cacheKey_))
-      if (const std::optional<Reply> reply = Reply::parse(*entry)) {
-        artefact_.isFromCache = true;
-        return finish(*reply);
-      }
-  }
+std::optional<Records> TargetBuild::findInCache() {
+  if (!parts_.cache.checkFolder(artefact_.journal.warnings))
+    return std::nullopt;
+  Digest digest;
+  digest.add(setting()).add(job_.product == Product::Assembly ? "assembly" : "code object");
+  for (const Input &input : job_.inputs)
+    digest.add(*input.contents);
+  cacheKey_ = digest.finish();
+  const std::optional<std::string> entry = parts_.cache.find(cacheKey_);
+  return entry ? Records::parse(*entry) : std::nullopt;
+}
 
-  if (libraryCalls_ && !plan.settings.asan)
+TargetBuild::Step TargetBuild::findFunctions() {
+  if (libraryCalls_ && !artefact_.plan.settings.asan)
     for (std::string &name : libraryCalls_->callees()) {
       if (std::optional<std::string> code = parts_.functions.find(functionKey(name)))
         functions_[name] = std::move(*code);
@@ -104,7 +107,7 @@ TargetBuild::Step TargetBuild::requestFunctions() {
   return toWorker(request);
 }
 
-TargetBuild::Step TargetBuild::storeFunctions(const Reply &reply) {
+TargetBuild::Step TargetBuild::storeFunctions(const Records &reply) {
   const std::vector<std::string> answers = reply.all("function");
   for (const auto &[name, code] : llvm::zip(awaited_, answers)) {
     parts_.functions.store(functionKey(name), code);
@@ -138,7 +141,7 @@ TargetBuild::Step TargetBuild::requestCode() {
   return toWorker(request);
 }
 
-TargetBuild::Step TargetBuild::finish(const Reply &reply) {
+TargetBuild::Step TargetBuild::finish(const Records &reply) {
   const Plan &plan = artefact_.plan;
   Warnings &warnings = artefact_.journal.warnings;
   const char *record = job_.product == Product::Assembly ? "assembly" : "code-object";
@@ -186,8 +189,14 @@ WorkerRequest TargetBuild::toWorker(const Records &request) const {
            parts_.options.timeLimit}};
 }
 
-std::string TargetBuild::functionKey(StringRef name) const {
-  return Digest().add(setting_).add("function").add(name).finish();
+const std::string &TargetBuild::setting() {
+  if (setting_.empty())
+    setting_ = artefact_.fingerprint() + artefact_.plan.settings.identity();
+  return setting_;
+}
+
+std::string TargetBuild::functionKey(StringRef name) {
+  return Digest().add(setting()).add("function").add(name).finish();
 }
 
 } // namespace bcresolve

@@ -1,4 +1,4 @@
-// One target of a job: link, look in the cache, compile, inspect.
+// One target of a job: plan the link, look in the cache, link, compile, inspect.
 #pragma once
 
 #include "driver/driver.h"
@@ -15,7 +15,7 @@ public:
               const Watcher &watcher)
       : parts_(parts), job_(job), target_(std::move(target)), watcher_(watcher) {}
 
-  Expected<std::optional<WorkerRequest>> advance(const Reply *reply) override;
+  Expected<std::optional<WorkerRequest>> advance(const Records *reply) override;
 
   const std::string &target() const { return target_; }
   TargetArtefact &artefact() { return artefact_; }
@@ -23,17 +23,20 @@ public:
 private:
   using Step = Expected<std::optional<WorkerRequest>>;
 
-  Error link();
+  Step start();
   Step writeIr();
-  Step startCompiling();
+  std::optional<Records> findInCache();
+  Step findFunctions();
   Step requestFunctions();
-  Step storeFunctions(const Reply &reply);
+  Step storeFunctions(const Records &reply);
   Step requestCode();
-  Step finish(const Reply &reply);
+  Step finish(const Records &reply);
 
   Records newRequest() const;
   WorkerRequest toWorker(const Records &request) const;
-  std::string functionKey(StringRef name) const;
+  /// Of everything but the inputs that decides the code.
+  const std::string &setting();
+  std::string functionKey(StringRef name);
 
   const Driver::Parts &parts_;
   const Job &job_;
@@ -49,7 +52,6 @@ private:
   std::vector<std::string> awaited_;
   /// For when the quick way fails.
   std::optional<Records> thoroughRequest_;
-  /// Of everything but the inputs that decides the code.
   std::string setting_;
   std::string cacheKey_;
 };

@@ -5,9 +5,11 @@ import multiprocessing
 import os
 import resource
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -139,6 +141,31 @@ def measure_memory(places, stream, count):
     print(f"the worker was replaced {len(seen) - 1} times.")
 
 
+def measure_interrupts(places, delays):
+    compile_one = compilers.wheel(places)
+    slow_module = "declare double @__ocml_tgamma_f64(double)\n" + "".join(
+        f"define amdgpu_kernel void @k{index}(ptr addrspace(1) %out, double %x) {{\n"
+        "%y = call double @__ocml_tgamma_f64(double %x)\n"
+        "store double %y, ptr addrspace(1) %out\nret void }\n"
+        for index in range(400)
+    )
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    sent, stopped = [], []
+
+    def interrupt():
+        sent.append(time.perf_counter())
+        os.kill(os.getpid(), signal.SIGINT)
+
+    for delay in delays:
+        try:
+            threading.Timer(delay, interrupt).start()
+            compile_one(slow_module.encode())
+        except KeyboardInterrupt:
+            stopped.append(time.perf_counter())
+    waits = [end - start for start, end in zip(sent, stopped, strict=True)]
+    print(f"Ctrl-C stopped {len(waits)} long compiles, each within {1000 * max(waits):.0f} ms.")
+
+
 def assemble(path):
     """By an LLVM that comgr can read, and by opt, which fills in the data layout."""
     return subprocess.run(["opt-19", path, "-o", "-"], capture_output=True, check=True).stdout
@@ -163,6 +190,8 @@ def main():
         stream = [assemble(places.scratch / f"{index}.ll") for index in range(count)]
         compare(places, stream, [assemble(INPUTS / "many-functions.ll")] * (1 + count // 20))
         in_new_process(measure_threads, places, stream)
+        delays = [0.005 * 1.3**index for index in range(2 if is_smoke else 20)]
+        in_new_process(measure_interrupts, places, delays)
         in_new_process(measure_memory, places, stream, 4 if is_smoke else 10000)
     finally:
         shutil.rmtree(places.scratch)

@@ -26,9 +26,12 @@ ParsedModule moduleCalling(const char *callee) {
 bcr_error_code linkToCompile(ParsedModule &module, ArrayRef<std::string> definedElsewhere = {}) {
   const Engine engine(System({}), {deviceLibraries("6.4.3"), ""}, {});
   Journal journal;
-  Expected<Plan> plan =
-      engine.link(module.get(), "gfx90a", ForeignSymbols::Allow, journal, definedElsewhere);
-  return plan ? BCR_OK : takeDiagnostic(plan.takeError()).code;
+  Expected<PendingLink> link =
+      engine.prepareLink(module.get(), "gfx90a", ForeignSymbols::Allow, journal, definedElsewhere);
+  if (!link)
+    return takeDiagnostic(link.takeError()).code;
+  link->carryOut();
+  return BCR_OK;
 }
 
 } // namespace

@@ -54,6 +54,19 @@ struct Engine::Decision {
     erasesDeadCode = true;
     return findClosure(*live, name);
   }
+
+  void applyTo(llvm::Module &module) const {
+    if (erasesDeadCode)
+      eraseDeadCode(module, plan.settings, policy.scope);
+    if (lowers)
+      lower(module, plan.settings, policy);
+    if (libraries) {
+      libraries->attributes().recordIn(module);
+      importClosure(module, closure, *libraries);
+    } else {
+      TargetAttributes(plan.settings).recordIn(module);
+    }
+  }
 };
 
 namespace {
@@ -308,23 +321,25 @@ Expected<Plan> Engine::resolve(StringRef target, const llvm::Module *module,
 }
 
 Expected<Plan> Engine::link(llvm::Module &module, StringRef target, ForeignSymbols foreignSymbols,
-                            Journal &journal, ArrayRef<std::string> definedElsewhere) const {
+                            Journal &journal) const {
+  Job job{&module, foreignSymbols};
+  Expected<Decision> decision = decide(target, job, journal);
+  if (!decision)
+    return decision.takeError();
+  decision->applyTo(module);
+  return std::move(decision->plan);
+}
+
+Expected<PendingLink> Engine::prepareLink(llvm::Module &module, StringRef target,
+                                          ForeignSymbols foreignSymbols, Journal &journal,
+                                          ArrayRef<std::string> definedElsewhere) const {
   Job job{&module, foreignSymbols};
   job.definedElsewhere = definedElsewhere;
   Expected<Decision> decision = decide(target, job, journal);
   if (!decision)
     return decision.takeError();
-  if (decision->erasesDeadCode)
-    eraseDeadCode(module, decision->plan.settings, decision->policy.scope);
-  if (decision->lowers)
-    lower(module, decision->plan.settings, decision->policy);
-  if (decision->libraries) {
-    decision->libraries->attributes().recordIn(module);
-    importClosure(module, decision->closure, *decision->libraries);
-  } else {
-    TargetAttributes(decision->plan.settings).recordIn(module);
-  }
-  return std::move(decision->plan);
+  return PendingLink{decision->plan,
+                     [&module, decided = std::move(*decision)] { decided.applyTo(module); }};
 }
 
 Expected<std::shared_ptr<const Install>> Engine::survey(StringRef target, Journal &journal) const {

@@ -13,6 +13,7 @@
 #include "plan/plan.h"
 #include "search/sources.h"
 
+#include <functional>
 #include <mutex>
 
 namespace llvm {
@@ -31,6 +32,13 @@ enum class ForeignSymbols { Warn, Allow };
 /// Who will compile the linked module.
 enum class CodeGenerator { Any, ThisLlvm };
 
+/// A link that has been worked out and checked, and has not yet touched the module.
+struct PendingLink {
+  Plan plan;
+  /// Cannot fail. To be called at most once, with the module still as it was.
+  std::function<void()> carryOut;
+};
+
 /// Safe to share between threads.
 class Engine {
 public:
@@ -44,10 +52,16 @@ public:
   /// The plan's generated files have no path.
   Expected<Plan> resolve(StringRef target, const llvm::Module *module, Journal &journal) const;
 
-  /// On failure `module` is unchanged. `definedElsewhere` are names that something linked later
-  /// defines, and that lowering therefore leaves alone.
+  /// On failure `module` is unchanged.
   Expected<Plan> link(llvm::Module &module, StringRef target, ForeignSymbols foreignSymbols,
-                      Journal &journal, ArrayRef<std::string> definedElsewhere = {}) const;
+                      Journal &journal) const;
+
+  /// As `link`, for a caller that may not need the module once it knows the plan.
+  /// `definedElsewhere` are names that something linked later defines, and that lowering therefore
+  /// leaves alone. They must outlive the result.
+  Expected<PendingLink> prepareLink(llvm::Module &module, StringRef target,
+                                    ForeignSymbols foreignSymbols, Journal &journal,
+                                    ArrayRef<std::string> definedElsewhere) const;
 
   /// Judges every install in every place, for `target` if that is not empty, and gives the one that
   /// would be chosen. The journal's trace has the other verdicts, also if none can be chosen.

@@ -64,7 +64,7 @@ class File:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(HasLazyFields):
     """What to link. Code must be generated with this wave size and code object version."""
 
     target: str
@@ -73,7 +73,7 @@ class Plan:
     code_object_version: int
     directory: Path | None
     """None if the module needs no library and there is no ROCm."""
-    files: tuple[File, ...]
+    files: Lazy[tuple[File, ...]] = Lazy()
     report: Report = field(repr=False)
     fingerprint: str = ""
     """Changes whenever anything but the module could change the code; for your own cache key."""
@@ -214,13 +214,8 @@ def read_report(report: int, owner: object = None) -> Report:
 
 
 def read_plan(plan: ctypes.c_void_p | int, owner: object = None) -> Plan:
-    return Plan(
-        target=to_text(api.bcr_plan_target(plan)),
-        processor=to_text(api.bcr_plan_processor(plan)),
-        wave_size=api.bcr_plan_wave_size(plan),
-        code_object_version=api.bcr_plan_code_object_version(plan),
-        directory=to_path(api.bcr_plan_directory(plan)),
-        files=tuple(
+    def read_files(_owner: object = owner) -> tuple[File, ...]:
+        return tuple(
             File(
                 name=to_text(api.bcr_plan_file_name(plan, index)),
                 path=to_path(api.bcr_plan_file_path(plan, index)),
@@ -228,7 +223,15 @@ def read_plan(plan: ctypes.c_void_p | int, owner: object = None) -> Plan:
                 generated=api.bcr_plan_file_is_generated(plan, index),
             )
             for index in range(api.bcr_plan_file_count(plan))
-        ),
+        )
+
+    return Plan(
+        target=to_text(api.bcr_plan_target(plan)),
+        processor=to_text(api.bcr_plan_processor(plan)),
+        wave_size=api.bcr_plan_wave_size(plan),
+        code_object_version=api.bcr_plan_code_object_version(plan),
+        directory=to_path(api.bcr_plan_directory(plan)),
+        files=read_files if owner else read_files(),
         report=read_report(api.bcr_plan_report(plan), owner),
         fingerprint=to_text(api.bcr_plan_fingerprint(plan)),
     )

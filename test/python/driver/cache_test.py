@@ -39,6 +39,19 @@ def test_a_hit_needs_no_worker_and_has_the_same_result():
     assert pickle.loads(pickle.dumps(second)) == second
 
 
+def test_a_hit_has_the_plan_of_a_compile_and_sees_a_damaged_library():
+    libraries = Path(shutil.copytree(device_libraries("6.4.3"), "libraries"))
+    resolver = bcresolve.Resolver(cache_dir="cache", device_lib_path=libraries)
+    compiled, found = (resolver.compile(KERNEL, "gfx90a").plan for _ in range(2))
+    assert json.loads(found.report.json) == {**json.loads(compiled.report.json), "cached": True}
+    assert found.files == compiled.files
+    assert found.files[0].name == "ocml.bc"
+    (libraries / "ocml.bc").write_bytes(b"")
+    with pytest.raises(bcresolve.Error) as raised:
+        resolver.compile(KERNEL, "gfx90a")
+    assert raised.value.code == bcresolve.ErrorCode.DAMAGED_LIBRARY
+
+
 def test_a_hit_replays_the_warnings():
     module = kernel_calling("__ocml_sin_f32", extra='"warn-stack-size"="1"').replace(
         "  %x =", "  %a = alloca i32, addrspace(5)\nstore volatile i32 0, ptr addrspace(5) %a\n%x ="
