@@ -122,9 +122,7 @@ private:
             ? "link the device libraries into its LLVM IR before code is generated, "
               "as `bcresolve compile` does"
             : adviceForForeignSymbol(first)};
-    for (const std::string &other : ArrayRef(object.undefinedSymbols).drop_front().take_front(10))
-      error.notes.push_back({"also", other});
-    checks_.push_back(failed("symbols", fail(std::move(error))));
+    checks_.push_back(failed("symbols", fail(error.mentionOthers(object.undefinedSymbols))));
   }
 
   void judgeVersion(const CodeObjectFacts &object) {

@@ -73,7 +73,7 @@ private:
     return Error::success();
   }
 
-  Error advance(size_t errand, const Reply *reply) {
+  Error advance(size_t errand, const Records *reply) {
     current_ = errand;
     std::optional<WorkerRequest> request;
     if (Error error = errands_[errand]->advance(reply).moveInto(request))
@@ -97,7 +97,7 @@ private:
 
   Error collect(Task &task) {
     current_ = task.errand;
-    std::optional<Reply> reply;
+    std::optional<Records> reply;
     if (Error error = task.lease->worker->proceed(task.request.activity).moveInto(reply)) {
       if (!task.lease->worker->diedOfAge())
         return error;

@@ -17,7 +17,7 @@ public:
 
   /// Goes as far as it can without a worker. `reply` answers the last request, and is null at the
   /// start. No request means that the errand is done.
-  virtual Expected<std::optional<WorkerRequest>> advance(const Reply *reply) = 0;
+  virtual Expected<std::optional<WorkerRequest>> advance(const Records *reply) = 0;
 };
 
 /// Stops all at the first failure, and then sets `failed` to the index of the errand concerned.

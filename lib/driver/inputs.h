@@ -4,7 +4,7 @@
 #include "driver/job.h"
 #include "driver/module_io.h"
 #include "driver/objects.h"
-#include "os/reply.h"
+#include "os/records.h"
 
 #include <llvm/ADT/StringMap.h>
 

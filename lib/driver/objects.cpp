@@ -135,7 +135,7 @@ void addObjects(Records &request, ArrayRef<ObjectInput> objects) {
 }
 
 Error checkCallsBetween(ArrayRef<ObjectInput> objects, const llvm::Module &module,
-                        const Reply &reply) {
+                        const Records &reply) {
   const std::vector<std::string> counts = reply.all("registers");
   if (counts.size() < objects.size())
     return Error::success();

@@ -4,7 +4,7 @@
 
 #include "driver/job.h"
 #include "object/code_object.h"
-#include "os/reply.h"
+#include "os/records.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -37,6 +37,6 @@ void addObjects(Records &request, ArrayRef<ObjectInput> objects);
 
 /// Fails if an object's kernel calls into another input, and declares too few registers for that.
 Error checkCallsBetween(ArrayRef<ObjectInput> objects, const llvm::Module &module,
-                        const Reply &reply);
+                        const Records &reply);
 
 } // namespace bcresolve

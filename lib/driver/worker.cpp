@@ -98,7 +98,7 @@ bool Worker::receive() {
   return true;
 }
 
-Expected<std::optional<Reply>> Worker::proceed(const Activity &activity) {
+Expected<std::optional<Records>> Worker::proceed(const Activity &activity) {
   if (!unsent_.empty()) {
     const ssize_t size =
         send(socket_.get(), unsent_.data(), unsent_.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
@@ -109,7 +109,7 @@ Expected<std::optional<Reply>> Worker::proceed(const Activity &activity) {
   // Asked first, so that nothing that it wrote before its end is missed.
   const bool hasEnded = child_->endsWithin(Seconds(0));
   const bool isOpen = receive();
-  if (std::optional<Reply> reply = Reply::parse(received_)) {
+  if (std::optional<Records> reply = Records::parse(received_)) {
     // A limit on CPU time or memory counts the earlier jobs too.
     if (hasServed_ && reply->first("crashed")) {
       hasDied_ = true;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "os/child.h"
-#include "os/reply.h"
+#include "os/records.h"
 
 #include <poll.h>
 
@@ -19,7 +19,7 @@ public:
   /// Adds what to wait for before the next `proceed`.
   void addWatches(std::vector<pollfd> &watches) const;
   /// Sends and receives what it can without waiting. Nothing, if the reply is still to come.
-  Expected<std::optional<Reply>> proceed(const Activity &activity);
+  Expected<std::optional<Records>> proceed(const Activity &activity);
 
   /// Whether it has served before, and has now crashed or ended: the request may be blameless.
   bool diedOfAge() const { return hasServed_ && hasDied_; }

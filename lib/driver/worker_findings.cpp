@@ -7,12 +7,6 @@
 namespace bcresolve {
 namespace {
 
-Error withOthers(Diagnostic error, ArrayRef<std::string> all) {
-  for (const std::string &other : all.drop_front().take_front(10))
-    error.notes.push_back({"also", other});
-  return fail(std::move(error));
-}
-
 Error droppedFunctions(ArrayRef<std::string> records, const Plan &plan) {
   const auto [partName, feature] = StringRef(records.front()).rsplit(' ');
   const StringRef function = partName.split(".part").first;
@@ -23,7 +17,7 @@ Error droppedFunctions(ArrayRef<std::string> records, const Plan &plan) {
       compose("do not call it on {0}", processor)};
   if (const auto home = homeLibrary(function); home && plan.install)
     error.notes.push_back({"file", plan.install->pathOf(libraryStem(*home))});
-  return withOthers(std::move(error), records);
+  return fail(error.mentionOthers(records));
 }
 
 Error undefinedSymbols(ArrayRef<std::string> names, const Program &program) {
@@ -36,7 +30,7 @@ Error undefinedSymbols(ArrayRef<std::string> names, const Program &program) {
     error.fix =
         "give its LLVM IR in place of the object: a kernel's registers are counted when its "
         "code is generated, so the libraries must be linked before that";
-  return withOthers(std::move(error), names);
+  return fail(error.mentionOthers(names));
 }
 
 } // namespace
@@ -57,7 +51,7 @@ std::string howToReproduce() {
                  LLVM_VERSION_MAJOR);
 }
 
-Error checkWorkersReply(const Reply &reply, StringRef product, const Program &program,
+Error checkWorkersReply(const Records &reply, StringRef product, const Program &program,
                         const Plan &plan, Warnings &warnings) {
   warnIfRuntimeIsOlder(plan.install.get(), plan.settings.codeObjectVersion, warnings);
   for (const std::string &message : reply.all("warning"))

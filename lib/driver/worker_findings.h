@@ -8,7 +8,7 @@ namespace bcresolve {
 Error checkBackEndKnows(const Settings &settings);
 
 /// Fails unless `reply` has the record `product` and no fault.
-Error checkWorkersReply(const Reply &reply, StringRef product, const Program &program,
+Error checkWorkersReply(const Records &reply, StringRef product, const Program &program,
                         const Plan &plan, Warnings &warnings);
 
 std::string howToReproduce();

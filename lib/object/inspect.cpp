@@ -90,9 +90,7 @@ Expected<CodeObjectFacts> inspectCodeObject(StringRef bytes, const llvm::Module 
     return object;
   Diagnostic error{BCR_ERROR_CODE_GENERATION, "the code object is unsound: " + found.front(),
                    "report this to the libbcresolve project, with the module and the command"};
-  for (const std::string &more : ArrayRef<std::string>(found).drop_front().take_front(10))
-    error.notes.push_back({"also", more});
-  return fail(std::move(error));
+  return fail(error.mentionOthers(found));
 }
 
 } // namespace bcresolve

@@ -29,7 +29,7 @@ private:
 
 } // namespace
 
-Expected<Reply> runChild(const Children &children, const ChildRequest &request) {
+Expected<Records> runChild(const Children &children, const ChildRequest &request) {
   const Activity activity{request.activity, request.fix, request.timeLimit};
   std::vector<StringRef> contents = {""};
   llvm::append_range(contents, request.inputs);
@@ -64,7 +64,7 @@ Expected<Reply> runChild(const Children &children, const ChildRequest &request) 
   child->stop();
   if (hasFlooded())
     return child->failure(Child::Fault::Flood, activity);
-  if (std::optional<Reply> reply = Reply::parse(readEnd(replyFile, System::maxFileSize)))
+  if (std::optional<Records> reply = Records::parse(readEnd(replyFile, System::maxFileSize)))
     return std::move(*reply);
   return child->failure(hasEnded ? Child::Fault::NoReply : Child::Fault::OutOfTime, activity);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "os/child.h"
-#include "os/reply.h"
+#include "os/records.h"
 
 namespace bcresolve {
 
@@ -21,6 +21,6 @@ struct ChildRequest {
 };
 
 /// Fails if the child cannot start, or ends without a whole reply. An "error" record is a reply.
-Expected<Reply> runChild(const Children &children, const ChildRequest &request);
+Expected<Records> runChild(const Children &children, const ChildRequest &request);
 
 } // namespace bcresolve

@@ -30,7 +30,7 @@ std::vector<std::string> candidateLibraries(const System &system, const Install 
   return candidates;
 }
 
-Error nothingLoaded(const HipOptions &options, const Reply &reply) {
+Error nothingLoaded(const HipOptions &options, const Records &reply) {
   const std::string option = optionName(Option::HipLibrary);
   if (!options.library.empty())
     return fail(BCR_ERROR_IO, "cannot load HIP: " + llvm::join(reply.all("unloadable"), "; "),
@@ -68,7 +68,7 @@ Expected<HipRuntime> findHipRuntime(const System &system, const Children &childr
   else
     arguments.push_back(system.exists(options.library) ? system.absolute(options.library)
                                                        : options.library);
-  Expected<Reply> reply =
+  Expected<Records> reply =
       runChild(children, {"bcresolve-launcher",
                           std::move(arguments),
                           {},

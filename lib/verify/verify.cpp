@@ -22,8 +22,8 @@ std::vector<std::string> withGrid(std::vector<std::string> arguments) {
 /// `fixFor` gives the next step for the child's own error.
 Expected<double> runTestKernel(const Children &children, const ChildRequest &request,
                                const Settings &settings, RanOn ranOn,
-                               llvm::function_ref<std::string(const Reply &)> fixFor) {
-  Expected<Reply> reply = runChild(children, request);
+                               llvm::function_ref<std::string(const Records &)> fixFor) {
+  Expected<Records> reply = runChild(children, request);
   if (!reply)
     return reply.takeError();
   if (const std::string *problem = reply->first("error"))
@@ -119,7 +119,7 @@ private:
         driverAdvice + ";\non a slow or busy GPU, raise " + optionName(Option::Timeout),
         /*makesTemporaryFiles=*/true};
     const unsigned version = plan_.settings.codeObjectVersion;
-    return runTestKernel(children_, request, plan_.settings, ranOn_, [&](const Reply &reply) {
+    return runTestKernel(children_, request, plan_.settings, ranOn_, [&](const Records &reply) {
       if (!reply.first("loading") || reply.first("loaded") || version == oldestCodeObjectVersion)
         return driverAdvice;
       if (plan_.settings.target.processor.isGeneric())
@@ -152,7 +152,7 @@ Check runOnHost(const Children &children, StringRef linkedBitcode, const Setting
                      workerTimeLimit,
                      "the run on the CPU",
                      fix},
-                    settings, RanOn::Host, [&](const Reply &) { return std::string(fix); });
+                    settings, RanOn::Host, [&](const Records &) { return std::string(fix); });
   if (!worstUlp)
     return failed("host", worstUlp.takeError());
   return passed("host", compose("on the CPU, sin, pow and erf are within {0:f1} ULP of libm; "

@@ -4,7 +4,7 @@
 #include "driver/module_io.h"
 #include "handover/control_bitcode.h"
 #include "handover/install_details.h"
-#include "os/reply.h"
+#include "os/records.h"
 #include "search/cmake_package.h"
 #include "search/search.h"
 #include "search/variable_value.h"
@@ -140,15 +140,15 @@ const char *checkTopology(StringRef input) {
 }
 
 const char *checkReply(StringRef input) {
-  if (const std::optional<Reply> reply = Reply::parse(input)) {
-    REQUIRE_THAT(!Reply::parse(input.drop_back()) &&
-                 !Reply::parse(input.take_front(input.size() / 2)));
-    REQUIRE_THAT(!Reply::parse(input.str() + "\n"));
+  if (const std::optional<Records> reply = Records::parse(input)) {
+    REQUIRE_THAT(!Records::parse(input.drop_back()) &&
+                 !Records::parse(input.take_front(input.size() / 2)));
+    REQUIRE_THAT(!Records::parse(input.str() + "\n"));
     for (const std::string &value : reply->all("error"))
       REQUIRE_THAT(input.contains(value + "\n"));
   }
   // Any bytes can be carried, a whole reply among them.
-  const auto carrier = Reply::parse(compose("buffer {0}\n{1}\nend 0\n\n", input.size(), input));
+  const auto carrier = Records::parse(compose("buffer {0}\n{1}\nend 0\n\n", input.size(), input));
   REQUIRE_THAT(carrier && carrier->all("buffer") == std::vector<std::string>{input.str()});
   return nullptr;
 }

@@ -50,7 +50,7 @@ void runOnCpu(const std::string &source, const std::string &release, size_t item
   const StringRef bytes(reinterpret_cast<const char *>(buffer.data()),
                         buffer.size() * sizeof(Element));
   const size_t size = std::min(items, groupSize);
-  Expected<Reply> reply =
+  Expected<Records> reply =
       runChild({parentPath(childProgram("bcresolve-worker")), {}},
                {"bcresolve-worker",
                 {"run", "k", std::to_string(items / size), std::to_string(size)},

@@ -44,7 +44,7 @@ std::string runOnHost(llvm::Module &module, const Words &functions) {
   llvm::WriteBitcodeToFile(module, stream);
   const llvm::StringRef before(reinterpret_cast<const char *>(slots.data()),
                                slots.size() * sizeof(double));
-  const Reply reply = benchmark::orExit(runChild(
+  const Records reply = benchmark::orExit(runChild(
       {buildDirectory() + "/" CHILD_DIR, {}},
       {"bcresolve-worker", {"run", "k", "1", "1024"}, {bitcode, before}, Seconds(300), "", ""}));
   if (const std::string *error = reply.first("error"))

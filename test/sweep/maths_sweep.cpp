@@ -88,7 +88,7 @@ Error runOnCpu(Expected<std::string> bitcode, StringRef symbol, std::vector<Item
   if (!bitcode)
     return bitcode.takeError();
   const StringRef buffer = bytesOf(items);
-  Expected<Reply> reply =
+  Expected<Records> reply =
       runChild({CHILD_FOLDER, {}},
                {"bcresolve-worker",
                 {"run", "k." + symbol.str(), std::to_string(groupCount), std::to_string(groupSize)},

@@ -1,7 +1,7 @@
 # Apart from the program, because the wheel links the same objects with a static LLVM.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/left_out\\.cpp$")
-add_library(bcresolve_worker_objects OBJECT ${sources} "${PROJECT_SOURCE_DIR}/lib/os/reply.cpp")
+add_library(bcresolve_worker_objects OBJECT ${sources} "${PROJECT_SOURCE_DIR}/lib/os/records.cpp")
 bcresolve_enable_warnings(bcresolve_worker_objects)
 target_include_directories(bcresolve_worker_objects PRIVATE
   . "${PROJECT_SOURCE_DIR}/lib" "${PROJECT_SOURCE_DIR}/lib/core")

@@ -40,6 +40,19 @@ Error checkAgree(ArrayRef<ModuleFacts> inputs, Stated<Value> ModuleFacts::*fact,
   return Error::success();
 }
 
+/// Fails, naming both, if two are for different targets, wave sizes or code object versions.
+Error checkSameTarget(ArrayRef<ModuleFacts> inputs) {
+  if (Error error = checkAgree(inputs, &ModuleFacts::processor, "target"))
+    return error;
+  if (Error error = checkAgree(inputs, &ModuleFacts::xnack, "xnack setting"))
+    return error;
+  if (Error error = checkAgree(inputs, &ModuleFacts::sramEcc, "sramecc setting"))
+    return error;
+  if (Error error = checkAgree(inputs, &ModuleFacts::waveSize, "wave size"))
+    return error;
+  return checkAgree(inputs, &ModuleFacts::codeObjectVersion, "code object version");
+}
+
 std::string describeKind(const GlobalValue &global) {
   if (const auto *function = llvm::dyn_cast<llvm::Function>(&global))
     return describe(signatureOf(*function));
@@ -223,18 +236,6 @@ Error linkLibraries(llvm::Module &module, Modules libraries, ArrayRef<std::strin
 }
 
 } // namespace
-
-Error checkSameTarget(ArrayRef<ModuleFacts> inputs) {
-  if (Error error = checkAgree(inputs, &ModuleFacts::processor, "target"))
-    return error;
-  if (Error error = checkAgree(inputs, &ModuleFacts::xnack, "xnack setting"))
-    return error;
-  if (Error error = checkAgree(inputs, &ModuleFacts::sramEcc, "sramecc setting"))
-    return error;
-  if (Error error = checkAgree(inputs, &ModuleFacts::waveSize, "wave size"))
-    return error;
-  return checkAgree(inputs, &ModuleFacts::codeObjectVersion, "code object version");
-}
 
 Error duplicateSymbol(StringRef name, StringRef first, StringRef second) {
   return fail(

@@ -13,9 +13,6 @@ namespace bcresolve {
 
 using Modules = std::vector<std::unique_ptr<llvm::Module>>;
 
-/// Fails, naming both, if two are for different targets, wave sizes or code object versions.
-Error checkSameTarget(ArrayRef<ModuleFacts> inputs);
-
 /// Links all of `inputs` into `module`, and of `libraries` what those or the names `alsoNeeded`
 /// reach. The first library that defines a symbol supplies it. All share one context. `others` are
 /// the facts of inputs that are not IR. A failure may leave `module` half linked.

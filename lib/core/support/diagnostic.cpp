@@ -38,6 +38,13 @@ std::string escapeEachLine(StringRef text) {
 
 } // namespace
 
+Diagnostic &Diagnostic::mentionOthers(ArrayRef<std::string> all) {
+  constexpr size_t mostMentioned = 10;
+  for (const std::string &other : all.drop_front().take_front(mostMentioned))
+    notes.push_back({"also", other});
+  return *this;
+}
+
 Diagnostic Diagnostic::escaped() const {
   Diagnostic result = *this;
   result.message = escapeControls(message);

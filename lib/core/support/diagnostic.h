@@ -36,6 +36,9 @@ struct Diagnostic {
   Diagnostic escaped() const;
   /// The message, then an indented line for each note and for the fix. No final line end.
   std::string render() const;
+
+  /// For a diagnostic about the first of `all`: adds a note for each of the next few.
+  Diagnostic &mentionOthers(ArrayRef<std::string> all);
 };
 
 using Warnings = std::vector<Diagnostic>;

@@ -3,7 +3,7 @@
 
 #include "codegen/back_end.h"
 #include "codegen/elf_link.h"
-#include "os/reply.h"
+#include "os/records.h"
 
 namespace bcresolve::worker {
 

@@ -1,7 +1,7 @@
 #include "codegen/library_functions.h"
 
 #include "codegen/quick_pipeline.h"
-#include "os/reply.h"
+#include "os/records.h"
 #include "reply.h"
 
 #include <llvm/IR/Constants.h>

@@ -1,4 +1,4 @@
-#include "os/reply.h"
+#include "os/records.h"
 
 namespace bcresolve {
 

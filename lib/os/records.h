@@ -23,6 +23,4 @@ private:
   std::vector<std::pair<std::string, std::string>> records_;
 };
 
-using Reply = Records;
-
 } // namespace bcresolve
