@@ -105,8 +105,7 @@ public:
   llvm::Expected<LinkResult> link(llvm::Module &module, llvm::StringRef target) const;
 
   /// For a cache key of your own: it changes whenever the libraries, LLVM, this library, the target
-  /// or an option could change what a link gives. It leaves the module out, and so is that of the
-  /// first install that has every file for `target`.
+  /// or an option could change what a link gives. It leaves the module out.
   llvm::Expected<std::string> fingerprint(llvm::StringRef target) const;
 
 private:

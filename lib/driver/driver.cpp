@@ -70,18 +70,29 @@ std::string bundleOf(ArrayRef<TargetArtefact> targets) {
   return writeBundle(entries);
 }
 
+std::string withOptions(StringRef fingerprint, unsigned level, bool isQuick,
+                        ArrayRef<Input> libraries) {
+  Digest digest;
+  digest.add(fingerprint).add(compose("-O{0} {1}", level, isQuick));
+  for (const Input &library : libraries)
+    digest.add(*library.contents);
+  return digest.finish();
+}
+
 } // namespace
 
 std::function<std::string()> Driver::Parts::fingerprintOf(const Job &job, const Plan &plan) const {
-  return [fingerprinter = fingerprinter, target = plan.settings.target.str(),
-          install = plan.install, libraries = job.libraries,
-          options = compose("-O{0} {1}", job.optimisationLevel, isQuick(job))] {
-    Digest digest;
-    digest.add(fingerprinter->of(target, install)).add(options);
-    for (const Input &library : libraries)
-      digest.add(*library.contents);
-    return digest.finish();
-  };
+  return
+      [fingerprinter = fingerprinter, target = plan.settings.target.str(), install = plan.install,
+       level = job.optimisationLevel, quick = isQuick(job), libraries = job.libraries] {
+        return withOptions(fingerprinter->ofSearch(target, install), level, quick, libraries);
+      };
+}
+
+std::string Driver::Parts::settingOf(const Job &job, const Plan &plan) const {
+  return withOptions(fingerprinter->ofInstall(plan.settings.target.str(), plan.install),
+                     job.optimisationLevel, isQuick(job), job.libraries) +
+         plan.settings.identity();
 }
 
 Driver::Driver(const Engine &engine, Children children, DriverOptions options) {
@@ -90,9 +101,9 @@ Driver::Driver(const Engine &engine, Children children, DriverOptions options) {
     return buildIdOf(worker) + " " + buildIdOf(BCRESOLVE_WORKER_LLVM);
   };
   // NOLINTNEXTLINE(modernize-make-unique): before C++20 that cannot make an aggregate.
-  parts_.reset(
-      new Parts{engine, std::move(children), std::move(options),
-                std::make_shared<Fingerprinter>(engine.system(), engine.request(), codeGenerator)});
+  parts_.reset(new Parts{engine, std::move(children), std::move(options),
+                         std::make_shared<Fingerprinter>(engine.system(), engine.searchOptions(),
+                                                         engine.request(), codeGenerator)});
 }
 
 Driver::~Driver() = default;

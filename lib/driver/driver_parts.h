@@ -23,6 +23,8 @@ struct Driver::Parts {
     return job.quick.value_or(options.quick) && job.optimisationLevel > 0;
   }
   std::function<std::string()> fingerprintOf(const Job &job, const Plan &plan) const;
+  /// All but the inputs that decides the code. Unlike the fingerprint, it ignores other installs.
+  std::string settingOf(const Job &job, const Plan &plan) const;
 };
 
 } // namespace bcresolve

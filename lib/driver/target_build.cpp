@@ -191,7 +191,7 @@ WorkerRequest TargetBuild::toWorker(const Records &request) const {
 
 const std::string &TargetBuild::setting() {
   if (setting_.empty())
-    setting_ = artefact_.fingerprint() + artefact_.plan.settings.identity();
+    setting_ = parts_.settingOf(job_, artefact_.plan);
   return setting_;
 }
 

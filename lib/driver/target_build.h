@@ -34,7 +34,6 @@ private:
 
   Records newRequest() const;
   WorkerRequest toWorker(const Records &request) const;
-  /// Of everything but the inputs that decides the code.
   const std::string &setting();
   std::string functionKey(StringRef name);
 

@@ -84,12 +84,6 @@ void logDecision(const Journal &journal, const Plan *plan) {
   write_all(STDERR_FILENO, text.data(), text.size());
 }
 
-bool hasChanged(const System &system, const Install &install) {
-  return llvm::any_of(install.stamps, [&](const auto &entry) {
-    return system.stamp(entry.first).value_or(FileStamp()) != entry.second;
-  });
-}
-
 /// Whether installing, repairing or freeing something since the cache was filled could cure the
 /// error.
 bool dependsOnDisk(bcr_error_code code) {
@@ -225,7 +219,7 @@ Expected<Engine::Decision> Engine::chooseInstall(const Job &job, Journal &journa
       Expected<Decision> decision =
           install->damage ? fail(*install->damage) : tryInstall(job, install, *current, warnings);
       // Afterwards, so that a change at any time during the attempt is seen.
-      sawChange |= hasChanged(system_, *install);
+      sawChange |= install->hasChanged(system_);
       if (!decision)
         return decision.takeError();
       candidates.push_back(std::move(*decision));

@@ -1,6 +1,7 @@
 #include "resolver/fingerprint.h"
 
 #include "search/layouts.h"
+#include "search/search.h"
 
 #include <bcresolve/version.h>
 #include <llvm/ADT/StringExtras.h>
@@ -72,9 +73,10 @@ std::string Digest::finish() {
   return llvm::toHex(hasher_.final(), /*LowerCase=*/true);
 }
 
-Fingerprinter::Fingerprinter(System system, const Request &request,
+Fingerprinter::Fingerprinter(System system, SearchOptions searchOptions, const Request &request,
                              std::function<std::string()> codeGenerator)
-    : system_(std::move(system)), request_(request), codeGenerator_(std::move(codeGenerator)) {}
+    : system_(std::move(system)), searchOptions_(std::move(searchOptions)), request_(request),
+      codeGenerator_(std::move(codeGenerator)) {}
 
 std::string Fingerprinter::digestOf(const Install *install) const {
   Digest digest;
@@ -99,17 +101,58 @@ std::string Fingerprinter::digestOf(const Install *install) const {
   return digest.finish();
 }
 
-std::string Fingerprinter::of(StringRef target,
-                              const std::shared_ptr<const Install> &install) const {
+const std::string &
+Fingerprinter::digestOfUsed(const std::shared_ptr<const Install> &install) const {
   constexpr size_t mostKept = 8;
+  for (const Known &each : used_)
+    if (each.install == install)
+      return each.digest;
+  if (used_.size() == mostKept)
+    used_.clear();
+  used_.push_back({install, digestOf(install.get())});
+  return used_.back().digest;
+}
+
+std::vector<Fingerprinter::Known> Fingerprinter::findInstalls() const {
+  std::vector<Known> installs;
+  const auto note = [&](const std::shared_ptr<const Install> &install) -> Expected<Warnings> {
+    installs.push_back({install});
+    return Warnings();
+  };
+  Journal journal;
+  // It fails only if there is none.
+  llvm::consumeError(Search(system_, searchOptions_)
+                         .choose(note, journal, Search::Extent::Everywhere)
+                         .takeError());
+  return installs;
+}
+
+std::string Fingerprinter::ofInstall(StringRef target,
+                                     const std::shared_ptr<const Install> &install) const {
   const std::lock_guard lock(mutex_);
-  auto found = llvm::find_if(known_, [&](const auto &each) { return each.first == install; });
-  if (found == known_.end()) {
-    if (known_.size() == mostKept)
-      known_.clear();
-    found = known_.emplace(known_.end(), install, digestOf(install.get()));
+  return Digest().add(digestOfUsed(install)).add(target).finish();
+}
+
+std::string Fingerprinter::ofSearch(StringRef target,
+                                    const std::shared_ptr<const Install> &chosen) const {
+  const auto isChosen = [&](const Known &each) {
+    return chosen && each.install->realDirectory == chosen->realDirectory;
+  };
+  const std::lock_guard lock(mutex_);
+  if (llvm::none_of(found_, isChosen) ||
+      llvm::any_of(found_, [&](const Known &each) { return each.install->hasChanged(system_); }))
+    found_ = findInstalls();
+  Digest digest;
+  digest.add(target);
+  for (Known &each : found_) {
+    if (each.digest.empty() && !isChosen(each))
+      each.digest = digestOf(each.install.get());
+    digest.add(isChosen(each) ? digestOfUsed(chosen) : each.digest);
   }
-  return Digest().add(found->second).add(target).finish();
+  // It has been removed since, or none was used.
+  if (llvm::none_of(found_, isChosen))
+    digest.add(digestOfUsed(chosen));
+  return digest.finish();
 }
 
 } // namespace bcresolve

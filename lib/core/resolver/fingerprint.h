@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/settings.h"
-#include "search/install.h"
+#include "search/sources.h"
 
 #include <llvm/Support/BLAKE3.h>
 
@@ -27,21 +27,34 @@ private:
 class Fingerprinter {
 public:
   /// `codeGenerator` identifies the program that compiles, if that is not this one.
-  Fingerprinter(System system, const Request &request,
+  Fingerprinter(System system, SearchOptions searchOptions, const Request &request,
                 std::function<std::string()> codeGenerator = {});
 
-  /// `install` may be null. Its libraries are read the first time.
-  std::string of(StringRef target, const std::shared_ptr<const Install> &install) const;
+  /// For code that `install` served, which may be null. Its libraries are read the first time.
+  std::string ofInstall(StringRef target, const std::shared_ptr<const Install> &install) const;
+
+  /// The same for every module. Which install serves depends on the module, so this covers all
+  /// that the search can find. `chosen`, which may be null, counts as it was when it was used.
+  std::string ofSearch(StringRef target, const std::shared_ptr<const Install> &chosen) const;
 
 private:
+  struct Known {
+    std::shared_ptr<const Install> install;
+    /// Empty until it is needed.
+    std::string digest = {};
+  };
+
   std::string digestOf(const Install *install) const;
+  const std::string &digestOfUsed(const std::shared_ptr<const Install> &install) const;
+  std::vector<Known> findInstalls() const;
 
   const System system_;
+  const SearchOptions searchOptions_;
   const Request request_;
   const std::function<std::string()> codeGenerator_;
 
   mutable std::mutex mutex_;
-  mutable std::vector<std::pair<std::shared_ptr<const Install>, std::string>> known_;
+  mutable std::vector<Known> used_, found_;
 };
 
 } // namespace bcresolve

@@ -80,6 +80,12 @@ bool Install::isBundle() const {
   return first == stems.end() || !startsWith(*first, isaStemPrefix);
 }
 
+bool Install::hasChanged(const System &system) const {
+  return llvm::any_of(stamps, [&](const auto &entry) {
+    return system.stamp(entry.first).value_or(FileStamp()) != entry.second;
+  });
+}
+
 std::string Install::selector() const {
   return isInMemory ? optionName(Option::Libraries) : namedBy ? optionName(*namedBy) : "ROCM_PATH";
 }

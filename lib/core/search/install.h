@@ -40,6 +40,7 @@ struct Install {
   std::vector<unsigned> codeObjectVersions() const;
   /// Whether it leaves the control files to its user, as Triton's and IREE's copies do.
   bool isBundle() const;
+  bool hasChanged(const System &system) const;
 
   /// What the user would set to have another install: an option, or ROCM_PATH.
   std::string selector() const;

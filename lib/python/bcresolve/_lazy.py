@@ -11,13 +11,18 @@ Value = TypeVar("Value")
 class Lazy(Generic[Value]):
     """Takes the value, or a function that gives it. A cached compile costs less than its report."""
 
+    def __init__(self, default: Value | None = None) -> None:
+        self._default = default
+
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
     def __get__(self, instance: object, owner: type) -> Value:
-        # To a dataclass, this means that the field has no default.
+        # This is how a dataclass asks for the field's default.
         if instance is None:
-            raise AttributeError(self._name)
+            if self._default is None:
+                raise AttributeError(self._name)
+            return self._default
         members: dict[str, Any] = vars(instance)
         value = members[self._name]
         if callable(value):

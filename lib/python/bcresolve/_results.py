@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ._kernels import CodeObject, Kernel, read_code_objects, read_kernels
-from ._lazy import HasLazyFields, Lazy
+from ._lazy import HasLazyFields, Lazy, Value
 from ._native import api, to_path, to_text
 
 
@@ -75,7 +75,7 @@ class Plan(HasLazyFields):
     """None if the module needs no library and there is no ROCm."""
     files: Lazy[tuple[File, ...]] = Lazy()
     report: Report = field(repr=False)
-    fingerprint: str = ""
+    fingerprint: Lazy[str] = Lazy("")
     """Changes whenever anything but the module could change the code; for your own cache key."""
 
     @property
@@ -193,20 +193,21 @@ class _OutputOwner:
         self._destroy()
 
 
+def _on_use(owner: object, read: Callable[[], Value]) -> Value | Callable[[], Value]:
+    """For a lazy field. With no `owner` to keep the handle alive, it must be read at once."""
+
+    def read_later(_owner: object = owner) -> Value:
+        return read()
+
+    return read_later if owner else read()
+
+
 def read_report(report: int, owner: object = None) -> Report:
-    """With an `owner`, which keeps `report` alive, the long texts are read only on use."""
-
-    def text(function: Callable[[int], bytes | None]) -> str | Callable[[], str]:
-        def read(_owner: object = owner) -> str:
-            return to_text(function(report))
-
-        return read if owner else read()
-
     indexes = range(api.bcr_report_warning_count(report))
     return Report(
         warnings=tuple(to_text(api.bcr_report_warning(report, index)) for index in indexes),
-        explanation=text(api.bcr_report_explanation),
-        json=text(api.bcr_report_json),
+        explanation=_on_use(owner, lambda: to_text(api.bcr_report_explanation(report))),
+        json=_on_use(owner, lambda: to_text(api.bcr_report_json(report))),
         warning_codes=tuple(
             WarningCode(api.bcr_report_warning_code(report, index)) for index in indexes
         ),
@@ -214,7 +215,7 @@ def read_report(report: int, owner: object = None) -> Report:
 
 
 def read_plan(plan: ctypes.c_void_p | int, owner: object = None) -> Plan:
-    def read_files(_owner: object = owner) -> tuple[File, ...]:
+    def read_files() -> tuple[File, ...]:
         return tuple(
             File(
                 name=to_text(api.bcr_plan_file_name(plan, index)),
@@ -231,9 +232,9 @@ def read_plan(plan: ctypes.c_void_p | int, owner: object = None) -> Plan:
         wave_size=api.bcr_plan_wave_size(plan),
         code_object_version=api.bcr_plan_code_object_version(plan),
         directory=to_path(api.bcr_plan_directory(plan)),
-        files=read_files if owner else read_files(),
+        files=_on_use(owner, read_files),
         report=read_report(api.bcr_plan_report(plan), owner),
-        fingerprint=to_text(api.bcr_plan_fingerprint(plan)),
+        fingerprint=_on_use(owner, lambda: to_text(api.bcr_plan_fingerprint(plan))),
     )
 
 

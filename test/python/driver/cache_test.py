@@ -95,8 +95,11 @@ def test_the_fingerprint_follows_everything_but_the_module(rocm):
     assert fingerprint(INPUTS / "wave-sum.ll") == usual
     assert fingerprint(text=True) == usual
     assert bcresolve.resolve("gfx90a").fingerprint == usual
-    copy = shutil.copytree(rocm, "copy")
-    assert bcresolve.resolve("gfx90a", device_lib_path=copy).fingerprint == usual
+    here, there = (
+        bcresolve.resolve("gfx90a", device_lib_path=each).fingerprint
+        for each in (rocm, shutil.copytree(rocm, "copy"))
+    )
+    assert here == there
     others = [fingerprint(**variant) for variant in VARIANTS]
 
     resolver = bcresolve.Resolver(cache_dir="cache")
@@ -107,6 +110,25 @@ def test_the_fingerprint_follows_everything_but_the_module(rocm):
         after = resolver.compile(KERNEL, "gfx90a")
     assert after.data != before.data
     assert len({usual, after.fingerprint, *others}) == len(others) + 2
+
+
+def test_the_fingerprint_follows_a_later_install_and_the_cache_only_its_own(monkeypatch):
+    shutil.copytree(device_libraries("5.2.3"), "first")
+    later = Path(shutil.copytree(device_libraries("6.4.3"), "later")).resolve()
+    monkeypatch.setenv("HIP_DEVICE_LIB_PATH", "first")
+    monkeypatch.setenv("DEVICE_LIB_PATH", "later")
+    resolver = bcresolve.Resolver(cache_dir="cache")
+    before = resolver.resolve("gfx90a").fingerprint
+    assert resolver.compile(KERNEL, "gfx90a").fingerprint == before
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        only_in_later = resolver.compile(kernel_calling("__ocml_succ_f32"), "gfx90a")
+    assert (only_in_later.plan.directory, only_in_later.fingerprint) == (later, before)
+
+    shutil.copy(device_libraries("7.1") / "ocml.bc", later)
+    assert resolver.resolve("gfx90a").fingerprint != before
+    assert resolver.resolve("gfx90a").fingerprint == bcresolve.resolve("gfx90a").fingerprint
+    assert compile_cached()[1]
 
 
 def test_the_fingerprint_follows_the_worker(tmp_path):
