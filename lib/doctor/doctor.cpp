@@ -63,6 +63,9 @@ private:
     for (Diagnostic &problem : std::exchange(journal.warnings, {})) {
       const bool isVariable = problem.warningCode == BCR_WARNING_PATH_VARIABLE;
       isAnyWrong |= isVariable;
+      // What suits this library's search may not suit clang's.
+      if (isVariable)
+        problem.fix += "\nor, to suit clang and MLIR too: eval \"$(bcresolve env)\"";
       addOnce(isVariable ? "variables" : "install", isVariable ? Status::Failed : Status::Warning,
               std::move(problem));
     }

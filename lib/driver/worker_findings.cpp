@@ -53,7 +53,7 @@ std::string howToReproduce() {
 
 Error checkWorkersReply(const Records &reply, StringRef product, const Program &program,
                         const Plan &plan, Warnings &warnings) {
-  warnIfRuntimeIsOlder(plan.install.get(), plan.settings.codeObjectVersion, warnings);
+  warnIfRuntimeIsOlder(plan.install.get(), plan.settings, warnings);
   for (const std::string &message : reply.all("warning"))
     warnings.push_back(
         warning(BCR_WARNING_CODE_GENERATION, "code generation: " + message, howToReproduce()));

@@ -230,6 +230,8 @@ TEST_CASE("bad usage exits with 2") {
     workspace.checkRefused(compile + Words{row[0]}, 2, row[1], row[2]);
   checkRefusal(workspace.bcresolve(compile), 2, "--output", "--help");
   checkRefusal(workspace.bcresolve({}), 2, "no command", "doctor");
+  CHECK_THAT(workspace.bcresolve({"compile", "--help"}).out,
+             mentions("--daz,--no-daz ") && mentions("-O 0|1|2|3") && !mentions("{"));
 }
 
 TEST_CASE("an output that cannot be written is an error, and a link is written through") {

@@ -90,6 +90,7 @@ TEST_CASE("doctor passes a build machine, and fails it for a wrong variable") {
   CHECK(stale.status == 1);
   checkAdvice(stale.out, "FAILED    variables HIP_PATH",
               "export HIP_PATH=" + scratch.path("opt/rocm-5.2.3\n"));
+  CHECK_THAT(stale.out, mentions("eval \"$(bcresolve env)\""));
 }
 
 TEST_CASE("doctor warns of a mock GPU without PCIe atomics, on which the test kernel still runs") {

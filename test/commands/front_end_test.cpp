@@ -94,6 +94,9 @@ TEST_CASE("compiling warns of a version that the libraries' own runtime refuses"
   CHECK(compiled.status == 0);
   CHECK_THAT(compiled.err,
              mentions("may not load code object version 5") && mentions("-mcode-object-version=4"));
+  // A generic target has no earlier version.
+  CHECK_THAT(scratch.bcresolve({"compile", input("exp.ll"), "-t", "gfx9-generic", "-o", "out"}).err,
+             mentions("build for the chip itself, with version 4"));
 }
 
 TEST_CASE("a replacement for a library function must have its type") {

@@ -42,6 +42,15 @@ CLI::Validator positiveNumber(const char *example) {
   return {check, ""};
 }
 
+/// CLI11 would list a negative flag as --no-daz{false}.
+class HelpFormatter final : public CLI::Formatter {
+public:
+  std::string make_option_name(const CLI::Option *option, bool isPositional) const override {
+    const std::string name = CLI::Formatter::make_option_name(option, isPositional);
+    return name.substr(0, name.find('{'));
+  }
+};
+
 CLI::Option *addPath(CLI::App &app, const char *name, std::optional<std::string> &path,
                      const char *help) {
   return app.add_option_function<std::string>(
@@ -77,8 +86,8 @@ void addSearchOptions(CLI::App &app, Arguments &arguments) {
 void addCodeOptions(CLI::App &app, Arguments &arguments) {
   app.option_defaults()->group("Code");
   app.add_option("--language", arguments.language, "Sets libraries and defaults as clang does")
-      ->type_name("")
-      ->transform(CLI::IsMember({"hip", "opencl", "openmp"}, CLI::ignore_case));
+      ->type_name("hip|opencl|openmp")
+      ->transform(CLI::IsMember({"hip", "opencl", "openmp"}, CLI::ignore_case).description(""));
   app.add_option("--wave", arguments.waveSize, "Wave size. Default: the processor's")
       ->type_name("32|64")
       ->check(positiveNumber("32 or 64"));
@@ -106,8 +115,8 @@ void addOutputOptions(CLI::App &app, Arguments &arguments) {
   app.add_flag("--json", arguments.json, "Write results and errors to stdout as JSON");
   addSwitch(app, arguments, "--strict", {BCR_SWITCH_STRICT}, "Fail on any warning");
   app.add_option("--color", arguments.colour, "Default: on a terminal, unless NO_COLOR is set")
-      ->type_name("")
-      ->check(CLI::IsMember({"auto", "always", "never"}));
+      ->type_name("auto|always|never")
+      ->check(CLI::IsMember({"auto", "always", "never"}).description(""));
 }
 
 void addSharedOptions(CLI::App &app, Arguments &arguments) {
@@ -144,7 +153,7 @@ void describeLs(CLI::App &app, Arguments &arguments) {
   CLI::Option *module =
       addOneInput(app, "--for", arguments, "List only what this .bc or .ll (or -) needs")
           ->type_name("MODULE");
-  app.add_flag("--installs", arguments.listInstalls, "List every install with its verdict")
+  app.add_flag("--installs", arguments.listInstalls, "List every install, and whether it can serve")
       ->excludes(module);
 }
 
@@ -172,8 +181,8 @@ void describeCompile(CLI::App &app, Arguments &arguments) {
   addFiles(app, arguments, "INPUT", "LLVM IR (.bc, .ll, or - for stdin) or relocatable objects");
   app.add_flag("-S", arguments.emitText, "Write assembly, not a code object");
   app.add_option("-O", arguments.optimisationLevel, "Optimisation level. Default: 3")
-      ->type_name("")
-      ->check(CLI::IsMember({"0", "1", "2", "3"}));
+      ->type_name("0|1|2|3")
+      ->check(CLI::IsMember({"0", "1", "2", "3"}).description(""));
   addSwitch(app, arguments, "--quick", {BCR_SWITCH_QUICK},
             "Compile much sooner, to a kernel that may use more registers");
   addPath(app, "--cache-dir", arguments.cacheDir,
@@ -322,6 +331,7 @@ std::variant<std::monostate, Information, UsageError>
 parseArguments(Program program, int argc, const char *const *argv, Arguments &arguments) {
   const bool isLs = program == Program::Ls;
   CLI::App app(isLs ? lsOverview : overview, isLs ? "bcresolve-ls" : "bcresolve");
+  app.formatter(std::make_shared<HelpFormatter>());
   // As with a compiler, a later option overrides an earlier one.
   app.option_defaults()->take_last();
   app.set_version_flag("--version",

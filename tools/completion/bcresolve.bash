@@ -42,7 +42,7 @@ _bcresolve() {
     -,-*) choices=$options ;;
     TARGET,* | -,*,TARGET) choices=$(_bcresolve_targets "$1") ;;
     -,*) choices=$commands ;;
-    *[\|\{]*,*,*) choices=${wanted//[:\{\},|]/ } ;;
+    *\|*,*,*) choices=${wanted//[,|]/ } ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$current")
 }

@@ -21,7 +21,7 @@ $program $command --complete 2>/dev/null | while IFS=$'\t' read -r word value he
     TARGET) action=_bcresolve_targets ;;
     DIR) action=_directories ;;
     MAJOR | SECONDS) action= ;;
-    *[\|\{]*) action="(${value//[:\{\},|]/ })" ;;
+    *\|*) action="(${value//\|/ })" ;;
     *) action=_files ;;
   esac
   case $word,$value in

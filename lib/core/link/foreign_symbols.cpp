@@ -71,7 +71,7 @@ std::optional<std::string> adviceForRetiredFunction(StringRef name) {
       "^__ocml_(add|sub|mul|div|fma|sqrt)_rt[enpz]_f(16|32|64)$");
   if (!retired.match(name))
     return std::nullopt;
-  return "later device libraries retired it, so the headers that the module was built with and "
+  return "some releases of ROCm retired it, so the headers that the module was built with and "
          "these\nlibraries come from different ROCm releases: take both from one";
 }
 

@@ -54,7 +54,8 @@ unsigned defaultCodeObjectVersion(const Install *install) {
   return std::clamp(belowNewest, oldestCodeObjectVersion, newestCodeObjectVersion);
 }
 
-void warnIfRuntimeIsOlder(const Install *install, unsigned version, Warnings &warnings) {
+void warnIfRuntimeIsOlder(const Install *install, const Settings &settings, Warnings &warnings) {
+  const unsigned version = settings.codeObjectVersion;
   if (!install || install->isBundle() || hasNewestAbiFile(*install))
     return;
   const unsigned newestLoaded =
@@ -64,8 +65,9 @@ void warnIfRuntimeIsOlder(const Install *install, unsigned version, Warnings &wa
         BCR_WARNING_CODE_OBJECT_VERSION,
         compose("the runtime of the ROCm in {0} may not load code object version {1}",
                 install->root, version),
-        compose("for that runtime, build with version {0} (clang: -mcode-object-version={0})",
-                newestLoaded)));
+        compose("for that runtime, build {1}with version {0} (clang: -mcode-object-version={0})",
+                newestLoaded,
+                settings.target.processor.isGeneric() ? "for the chip itself, " : "")));
 }
 
 std::pair<HipVersion, HipVersion> hipVersionsOf(const Install &install, StringRef rocmVersion) {

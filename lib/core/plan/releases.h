@@ -20,7 +20,7 @@ bool suitsClang(const Install &install);
 unsigned defaultCodeObjectVersion(const Install *install);
 
 /// Warns if the runtime of the same ROCm release may not load `version`. `install` may be null.
-void warnIfRuntimeIsOlder(const Install *install, unsigned version, Warnings &warnings);
+void warnIfRuntimeIsOlder(const Install *install, const Settings &settings, Warnings &warnings);
 
 /// A major and a minor number.
 using HipVersion = std::pair<unsigned, unsigned>;
