@@ -72,21 +72,32 @@ void sweepCell(std::vector<Function> functions, Cell &cell) {
     compileAll(ArrayRef(functions).drop_front(first).take_front(batchSize), cell);
 }
 
+/// Neighbouring LLVMs with the same results share a row.
+void printChip(ArrayRef<Cell> cells) {
+  std::map<unsigned, std::string> results;
+  for (const Cell &cell : cells)
+    results[cell.toolchain.llvmMajor] += " " + cell.summary() + " |";
+  std::string chip = compose("{0}, {1}", cells[0].toolchain.processor, cells[0].toolchain.waveSize);
+  std::vector<std::string> alike;
+  for (auto each = results.begin(); each != results.end(); ++each) {
+    alike.push_back(std::to_string(each->first));
+    if (const auto next = std::next(each); next == results.end() || next->second != each->second)
+      llvm::outs() << compose("| {0} | {1} |{2}\n", std::exchange(chip, ""),
+                              llvm::join(std::exchange(alike, {}), ", "), each->second);
+  }
+}
+
 void printTable(const Options &options, ArrayRef<Cell> cells) {
-  const size_t columns = options.releases.size() * options.hosts.size();
-  std::string heading = "| Chip, wave size |";
-  std::string rule = "|---|";
-  for (const Cell &cell : cells.take_front(columns)) {
-    heading += compose(" {0}, LLVM {1} |", cell.release, cell.toolchain.llvmMajor);
+  std::string heading = "| Chip, wave size | LLVM |";
+  std::string rule = "|---|---|";
+  for (const auto &[release, folder] : options.releases) {
+    heading += compose(" ROCm {0} |", release);
     rule += "--:|";
   }
-  llvm::outs() << heading << "\n" << rule;
-  for (const auto &[index, cell] : llvm::enumerate(cells)) {
-    if (index % columns == 0)
-      llvm::outs() << compose("\n| {0}, {1} |", cell.toolchain.processor, cell.toolchain.waveSize);
-    llvm::outs() << " " << cell.summary() << " |";
-  }
-  llvm::outs() << "\n";
+  llvm::outs() << heading << "\n" << rule << "\n";
+  const size_t perChip = options.releases.size() * options.hosts.size();
+  for (; !cells.empty(); cells = cells.drop_front(perChip))
+    printChip(cells.take_front(perChip));
 }
 
 void printReasons(ArrayRef<Cell> cells) {
