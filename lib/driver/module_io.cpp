@@ -42,8 +42,8 @@ std::string verifierComplaint(llvm::Module &module) {
 /// For a module that is sound, and needs more than this LLVM has.
 std::string adviceForLaterLlvm() {
   return compose(
-      "it comes from an LLVM later than {0}: make it without that, or compile it with that "
-      "LLVM, for which bcresolve can list the libraries",
+      "it comes from an LLVM later than {0}: make it without that,\nor compile it with that "
+      "LLVM and the files that `bcresolve-ls TARGET --llvm N` lists",
       LLVM_VERSION_MAJOR);
 }
 
@@ -55,9 +55,9 @@ Error checkWellFormed(llvm::Module &module, StringRef name) {
     if (const StringRef intrinsic = findMistypedIntrinsic(function); !intrinsic.empty())
       return fail(
           BCR_ERROR_INVALID_MODULE,
-          compose("{0} is not valid LLVM IR: {1} calls {2}, which has another type in LLVM {3}",
+          compose("{0} is not valid for LLVM {3}: {1} calls {2}, which has another type there",
                   name, function.getName(), intrinsic, LLVM_VERSION_MAJOR),
-          "correct the call. If it is right, " + adviceForLaterLlvm(), {{"reason", complaint}});
+          "correct the call. If it is right, " + adviceForLaterLlvm());
   return fail(BCR_ERROR_INVALID_MODULE, compose("{0} is not valid LLVM IR", name),
               "correct the program that made it; `opt -passes=verify` shows every fault",
               {{"reason", complaint}});
@@ -150,6 +150,11 @@ ModuleOrError readBitcode(StringRef contents, StringRef name, Context &context) 
 
 ModuleOrError readText(StringRef contents, StringRef name, Context &context) {
   contents.consume_front(byteOrderMark);
+  if (const StringRef intrinsic = findMistakenIntrinsic(contents); !intrinsic.empty())
+    return fail(
+        BCR_ERROR_INVALID_MODULE,
+        compose("{0} uses {1}, which LLVM {2} does not have", name, intrinsic, LLVM_VERSION_MAJOR),
+        "correct the name. If it is right, " + adviceForLaterLlvm());
   TextAttempt attempt = runParser(contents.str(), name, *context);
   if (attempt.module)
     return std::move(attempt.module);

@@ -143,6 +143,22 @@ TEST_CASE("each new spelling of a float gives the number that it means") {
                                           numbers[index].second)));
 }
 
+TEST_CASE("only types may follow the name of an intrinsic") {
+  const Workshop workshop;
+  const auto calling = [](const std::string &intrinsic) {
+    return fmt::format("declare float @{0}(float)\n"
+                       "define float @f(float %x) {{\n%y = call float @{0}(float %x)\n"
+                       "ret float %y\n}}\n",
+                       intrinsic);
+  };
+  for (const char *name : {"llvm.fabs.clamp.f32", "llvm.fabs.f32.sat", "llvm.fabs.u32"})
+    checkRefusal(workshop.attempt("link", calling(name), {"-t", "gfx90a"}), 1,
+                 std::string(name) + ", which LLVM 22 does not have", "later than 22");
+  const std::string mere = "; @llvm.fabs.sat\n@s = global [14 x i8] c\"@llvm.fabs.sat\"\n";
+  for (const char *name : {"llvm.fabs", "llvm.fabs.float", "llvm.fabs.f32.1"})
+    CHECK_THAT(workshop.linked(mere + calling(name)), mentions("@llvm.fabs.f32("));
+}
+
 TEST_CASE("a class of floats is not taken for a number of the same name") {
   CHECK_THAT(Workshop().linked(kernel("amdgcn", "", R"(
     define float @f(float nofpclass(nan inf) %x, float nofpclass(qnan) %y) {

@@ -188,6 +188,23 @@ TEST_CASE("an intrinsic that is unknown, or has another type, refuses only its c
   callerOf("sound").link(linker, "gfx90a");
 }
 
+TEST_CASE("an unknown intrinsic is not taken for the one that its name starts with") {
+  std::string library = libraryOf(R"(declare float @llvm.amdgcn.rsq_clip.f32(float)
+    define float @__ocml_odd_f32(float %x) {
+      %y = call float @llvm.amdgcn.rsq_clip.f32(float %x)
+      ret float %y
+    })");
+  // This LLVM's parser would have renamed it.
+  library.replace(library.find("rsq_clip"), 4, "rsq.");
+  library = rewritten(library, GENERATE("LLVM99", "LLVM22"));
+  const DeviceLibraryLinker linker = linkerWithOcml(library);
+  CHECK_THAT(callerOf("odd").refusal(linker, "gfx90a", BCR_ERROR_UNSUPPORTED_FUNCTION),
+             mentions("llvm.amdgcn.rsq.clip.f32, which is newer than LLVM 22"));
+  callerOf("sound").link(linker, "gfx90a");
+  checkAdvice(takeDiagnostic(ParsedModule::parse(library, "k.bc").takeError()).render(),
+              "llvm.amdgcn.rsq.clip.f32", "later than 22");
+}
+
 TEST_CASE("what a file holds decides, and not the number of its producer") {
   const std::string newInName = rewritten(realOcml("6.4.3"), "LLVM99");
   CHECK(!translation(23, newInName));

@@ -1,5 +1,6 @@
 #include "compat/newer_bitcode.h"
 
+#include "compat/intrinsic_names.h"
 #include "compat/llvm_compat.h"
 #include "compat/translation_state.h"
 #include "search/bitcode_summary.h"
@@ -123,6 +124,11 @@ private:
       rename(record, "unused." + nameOf(record).str());
     }
     globals_.push_back({&record});
+    if (const std::string name = nameOf(record).str();
+        isFunction && state_.reader <= LLVM_VERSION_MAJOR && isMistakenForIntrinsic(name)) {
+      globals_.back().gap = "the intrinsic " + name;
+      rename(record, "unknown." + name);
+    }
     ++state_.valueCount;
     return "";
   }
@@ -336,11 +342,15 @@ Expected<LazyModule> loadTranslated(StringRef bitcode, StringRef path, llvm::LLV
     return load(bitcode, path, context, std::move(*translation));
   }
   Expected<LazyModule> plain = load(bitcode, path, context, {});
-  if (plain)
+  // Until the bodies are read, a renamed intrinsic is still there under its own name too.
+  const auto isMistaken = [](const llvm::Function &each) {
+    return each.isIntrinsic() && isMistakenForIntrinsic(each.getName());
+  };
+  if (plain && llvm::none_of(*plain->module, isMistaken))
     return plain;
   // A vendor's branch may hold more than its number says. But what is unknown here is damage.
   auto translation = llvm::expectedToOptional(translate(bitcode, path, purpose));
-  if (!translation || !translation->bitcode || !translation->untranslated.empty())
+  if (!translation || !translation->bitcode || (!plain && !translation->untranslated.empty()))
     return plain;
   llvm::consumeError(plain.takeError());
   return load(bitcode, path, context, std::move(*translation));

@@ -1,6 +1,7 @@
 #include "compat/newer_text.h"
 
 #include "compat/denormal_modes.h"
+#include "compat/intrinsic_names.h"
 #include "search/bitcode_summary.h"
 
 #include <llvm/ADT/APFloat.h>
@@ -218,6 +219,24 @@ private:
 
 RespeltText respellNewerText(StringRef text) {
   return Respeller(text).run();
+}
+
+StringRef findMistakenIntrinsic(StringRef text) {
+  for (size_t at = text.find("@llvm."); at != StringRef::npos; at = text.find("@llvm.", at + 1)) {
+    const StringRef name = text.substr(at + 1).take_while(isWordCharacter);
+    if (!isMistakenForIntrinsic(name))
+      continue;
+    // It may be in a comment or a string.
+    const size_t lineStart = text.rfind('\n', at) + 1;
+    bool isInString = false, isInComment = false;
+    for (const char character : text.slice(lineStart, at)) {
+      isInString ^= character == '"';
+      isInComment |= character == ';' && !isInString;
+    }
+    if (!isInString && !isInComment)
+      return name;
+  }
+  return "";
 }
 
 bool isDebugLine(StringRef line) {

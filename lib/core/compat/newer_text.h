@@ -13,6 +13,9 @@ struct RespeltText {
 
 RespeltText respellNewerText(StringRef text);
 
+/// The first name in `text` that isMistakenForIntrinsic; empty if there is none.
+StringRef findMistakenIntrinsic(StringRef text);
+
 /// Whether `line` is debug information, whose fields change with every release.
 bool isDebugLine(StringRef line);
 std::string withoutDebugInfo(StringRef text);

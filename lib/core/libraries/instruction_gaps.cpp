@@ -11,10 +11,6 @@ unsigned generationOf(const Processor &processor) {
   return processor.isaNumber / 1000;
 }
 
-bool isOneOf(StringRef name, std::initializer_list<StringRef> names) {
-  return llvm::is_contained(names, name);
-}
-
 bool hasImageInstructions(const Processor &processor) {
   const unsigned family = processor.isaNumber / 100;
   return family != 94 && family != 95 && family != 125;

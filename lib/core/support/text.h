@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -25,6 +26,10 @@ inline bool startsWith(StringRef text, StringRef prefix) {
 }
 inline bool endsWith(StringRef text, StringRef suffix) {
   return text.consume_back(suffix);
+}
+
+inline bool isOneOf(StringRef word, std::initializer_list<StringRef> words) {
+  return llvm::is_contained(words, word);
 }
 
 inline constexpr llvm::StringLiteral byteOrderMark = "\xEF\xBB\xBF";
