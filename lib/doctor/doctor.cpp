@@ -3,6 +3,7 @@
 #include "compat/llvm_compat.h"
 #include "doctor/device_access.h"
 #include "handover/install_details.h"
+#include "handover/shell_environment.h"
 #include "search/advice.h"
 
 namespace bcresolve {
@@ -15,7 +16,7 @@ public:
 
   Verdict examine(ArrayRef<std::string> wanted, Journal &journal) {
     const Install *install = checkInstalls(journal);
-    checkVariables(journal);
+    checkVariables(journal, install != nullptr);
     if (install)
       checkLinker(*install);
     const std::vector<Gpu> gpus = checkGpus();
@@ -58,13 +59,17 @@ private:
   }
 
   /// A wrong variable only costs this library a warning, but it stops clang and XLA.
-  void checkVariables(Journal &journal) {
+  void checkVariables(Journal &journal, bool hasInstall) {
+    const bool envCures = hasInstall && llvm::none_of(journal.trace, [](const SearchStep &step) {
+                            return step.outcome != Outcome::NotSet && isRocmVariable(step.origin) &&
+                                   !isSetByShellEnvironment(step.origin);
+                          });
     bool isAnyWrong = false;
     for (Diagnostic &problem : std::exchange(journal.warnings, {})) {
       const bool isVariable = problem.warningCode == BCR_WARNING_PATH_VARIABLE;
       isAnyWrong |= isVariable;
       // What suits this library's search may not suit clang's.
-      if (isVariable)
+      if (isVariable && envCures)
         problem.fix += "\nor, to suit clang and MLIR too: eval \"$(bcresolve env)\"";
       addOnce(isVariable ? "variables" : "install", isVariable ? Status::Failed : Status::Warning,
               std::move(problem));
@@ -85,7 +90,9 @@ private:
       add({"variables", Status::Warning,
            warning(BCR_WARNING_VARIABLES_DISAGREE,
                    compose("{0} name different installs, so tools may disagree", listInWords(set)),
-                   "unset all but one, or run: eval \"$(bcresolve env)\"", std::move(meanings))});
+                   envCures ? "unset all but one, or run: eval \"$(bcresolve env)\""
+                            : "unset all but one",
+                   std::move(meanings))});
     else
       add(passed("variables", set.empty() ? "none of ROCm's path variables is in use"
                                           : "in use, and right: " + listInWords(set)));

@@ -57,4 +57,8 @@ Expected<std::string> shellEnvironment(const System &system, const Install &inst
       shellWord(*root), shellWord(bitcode));
 }
 
+bool isSetByShellEnvironment(StringRef variable) {
+  return isOneOf(variable, {"ROCM_PATH", "HIP_DEVICE_LIB_PATH", "DEVICE_LIB_PATH"});
+}
+
 } // namespace bcresolve

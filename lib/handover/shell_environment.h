@@ -9,4 +9,6 @@ namespace bcresolve {
 Expected<std::string> shellEnvironment(const System &system, const Install &install,
                                        std::optional<unsigned> reader);
 
+bool isSetByShellEnvironment(StringRef variable);
+
 } // namespace bcresolve

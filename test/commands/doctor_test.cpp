@@ -90,7 +90,15 @@ TEST_CASE("doctor passes a build machine, and fails it for a wrong variable") {
   CHECK(stale.status == 1);
   checkAdvice(stale.out, "FAILED    variables HIP_PATH",
               "export HIP_PATH=" + scratch.path("opt/rocm-5.2.3\n"));
-  CHECK_THAT(stale.out, mentions("eval \"$(bcresolve env)\""));
+}
+
+TEST_CASE("doctor offers env only where it cures the variables") {
+  const Scratch scratch;
+  const auto offersEnv = mentions("eval \"$(bcresolve env)\"");
+  CHECK_THAT(doctor(scratch, {{"ROCM_PATH", "/gone"}}).out, !offersEnv);
+  scratch.addLibraries("opt/rocm-5.2.3/amdgcn/bitcode", "5.2.3");
+  CHECK_THAT(doctor(scratch, {{"ROCM_PATH", "/gone"}}).out, offersEnv);
+  CHECK_THAT(doctor(scratch, {{"HIP_PATH", "/gone"}}).out, !offersEnv);
 }
 
 TEST_CASE("doctor warns of a mock GPU without PCIe atomics, on which the test kernel still runs") {
