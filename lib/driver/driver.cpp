@@ -82,11 +82,10 @@ std::string withOptions(StringRef fingerprint, unsigned level, bool isQuick,
 } // namespace
 
 std::function<std::string()> Driver::Parts::fingerprintOf(const Job &job, const Plan &plan) const {
-  return
-      [fingerprinter = fingerprinter, target = plan.settings.target.str(), install = plan.install,
-       level = job.optimisationLevel, quick = isQuick(job), libraries = job.libraries] {
-        return withOptions(fingerprinter->ofSearch(target, install), level, quick, libraries);
-      };
+  return [fingerprinter = fingerprinter, target = plan.settings.target.str(), search = plan.search,
+          level = job.optimisationLevel, quick = isQuick(job), libraries = job.libraries] {
+    return withOptions(fingerprinter->ofSearch(target, *search), level, quick, libraries);
+  };
 }
 
 std::string Driver::Parts::settingOf(const Job &job, const Plan &plan) const {
@@ -101,9 +100,9 @@ Driver::Driver(const Engine &engine, Children children, DriverOptions options) {
     return buildIdOf(worker) + " " + buildIdOf(BCRESOLVE_WORKER_LLVM);
   };
   // NOLINTNEXTLINE(modernize-make-unique): before C++20 that cannot make an aggregate.
-  parts_.reset(new Parts{engine, std::move(children), std::move(options),
-                         std::make_shared<Fingerprinter>(engine.system(), engine.searchOptions(),
-                                                         engine.request(), codeGenerator)});
+  parts_.reset(
+      new Parts{engine, std::move(children), std::move(options),
+                std::make_shared<Fingerprinter>(engine.system(), engine.request(), codeGenerator)});
 }
 
 Driver::~Driver() = default;

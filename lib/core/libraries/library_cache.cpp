@@ -31,7 +31,7 @@ Expected<unsigned> checkedControlValue(const llvm::Module &file, const Install &
 } // namespace
 
 LibraryCache::LibraryCache(const System &system, const SearchOptions &options)
-    : system_(system), search_(system, options) {}
+    : system_(system), search_(std::make_shared<Search>(system, options)) {}
 
 LibraryCache::~LibraryCache() = default;
 

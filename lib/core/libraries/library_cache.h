@@ -23,7 +23,7 @@ public:
   LibraryCache(const System &system, const SearchOptions &options);
   ~LibraryCache();
 
-  const Search &search() const { return search_; }
+  const std::shared_ptr<const Search> &search() const { return search_; }
 
   /// Fails unless the install's file for `control` defines the value that its name says.
   Expected<CheckedFile> checkControl(const Install &install, Control control,
@@ -50,7 +50,7 @@ private:
   Expected<CheckedFile> checkOnce(const std::string &path, ValueReader readValue);
 
   const System system_;
-  const Search search_;
+  const std::shared_ptr<const Search> search_;
 
   std::mutex mutex_;
   /// By path.

@@ -5,6 +5,8 @@
 
 namespace bcresolve {
 
+class Search;
+
 /// In link order: each calls only later ones.
 enum class Library { Asan, OpenCl, Hip, Ocml, Ockl };
 
@@ -34,6 +36,8 @@ struct Plan {
   /// Null if the module needs no library and there is no ROCm.
   std::shared_ptr<const Install> install = {};
   std::vector<PlannedFile> files = {};
+  /// The one that made the choice. A new search could find other installs by now.
+  std::shared_ptr<const Search> search = {};
 };
 
 /// The error for a library that is needed, for `reason`, and absent.

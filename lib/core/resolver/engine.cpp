@@ -26,6 +26,7 @@ struct Engine::Job {
   std::string moduleName = {};
   Settings settings = {};
   ArrayRef<std::string> definedElsewhere = {};
+  std::shared_ptr<const Search> search = {};
 };
 
 struct Engine::Decision {
@@ -205,14 +206,16 @@ Expected<Engine::Decision> Engine::tryInstall(const Job &job,
   return decision;
 }
 
-Expected<Engine::Decision> Engine::chooseInstall(const Job &job, Journal &journal) const {
+Expected<Engine::Decision> Engine::chooseInstall(Job &job, Journal &journal) const {
   constexpr int maxAttempts = 3;
   const size_t earlierWarnings = journal.warnings.size();
   std::shared_ptr<LibraryCache> current;
   for (int attempt = 1;; ++attempt) {
     current = cache(current.get());
     journal.warnings.resize(earlierWarnings);
-    bool sawChange = false;
+    job.search = current->search();
+    // A listing's fingerprint covers the installs that are not asked, too.
+    bool sawChange = job.handsOverFiles && job.search->isOutdated();
     std::vector<Decision> candidates;
     const auto judge = [&](const std::shared_ptr<const Install> &install) -> Expected<Warnings> {
       Warnings warnings;
@@ -226,7 +229,7 @@ Expected<Engine::Decision> Engine::chooseInstall(const Job &job, Journal &journa
       return warnings;
     };
     std::shared_ptr<const Install> chosen;
-    Error error = current->search().choose(judge, journal, job.extent).moveInto(chosen);
+    Error error = job.search->choose(judge, journal, job.extent).moveInto(chosen);
     const bool mayBeStale = sawChange || (attempt == 1 && dependsOnDisk(peekErrorCode(error)));
     if (mayBeStale && attempt < maxAttempts) {
       llvm::consumeError(std::move(error));
@@ -293,6 +296,7 @@ Expected<Engine::Decision> Engine::decide(StringRef target, Job &job, Journal &j
     logDecision(journal, decision ? &decision->plan : nullptr);
   if (!decision)
     return decision.takeError();
+  decision->plan.search = job.search;
   if (job.foreignSymbols == ForeignSymbols::Warn)
     for (const std::string &name : decision->closure.foreignSymbols)
       if (isWorthAWarning(*job.module, name, job.definedElsewhere))

@@ -46,7 +46,6 @@ public:
          CodeGenerator codeGenerator = CodeGenerator::Any);
 
   const System &system() const { return system_; }
-  const SearchOptions &searchOptions() const { return searchOptions_; }
   const Request &request() const { return request_; }
 
   /// An empty `target` means the module's own, else the machine's only one. `module` may be null.
@@ -79,7 +78,7 @@ private:
   struct Decision;
 
   Expected<Decision> decide(StringRef target, Job &job, Journal &journal) const;
-  Expected<Decision> chooseInstall(const Job &job, Journal &journal) const;
+  Expected<Decision> chooseInstall(Job &job, Journal &journal) const;
   Expected<Decision> tryInstall(const Job &job, const std::shared_ptr<const Install> &install,
                                 LibraryCache &cache, Warnings &warnings) const;
   /// What to do if no install serves, which `searchError` explains.

@@ -1,7 +1,6 @@
 #include "resolver/fingerprint.h"
 
 #include "search/layouts.h"
-#include "search/search.h"
 
 #include <bcresolve/version.h>
 #include <llvm/ADT/StringExtras.h>
@@ -73,85 +72,60 @@ std::string Digest::finish() {
   return llvm::toHex(hasher_.final(), /*LowerCase=*/true);
 }
 
-Fingerprinter::Fingerprinter(System system, SearchOptions searchOptions, const Request &request,
+Fingerprinter::Fingerprinter(System system, const Request &request,
                              std::function<std::string()> codeGenerator)
-    : system_(std::move(system)), searchOptions_(std::move(searchOptions)), request_(request),
-      codeGenerator_(std::move(codeGenerator)) {}
+    : system_(std::move(system)), request_(request), codeGenerator_(std::move(codeGenerator)) {}
 
-std::string Fingerprinter::digestOf(const Install *install) const {
+Digest Fingerprinter::begin(StringRef target) const {
+  if (setting_.empty()) {
+    Digest setting;
+    setting.add(BCRESOLVE_VERSION).add(ownBuild).add(LLVM_VERSION_STRING).add(llvmBuild);
+    setting.add(codeGenerator_ ? codeGenerator_() : "");
+    addRequest(setting, request_);
+    setting_ = setting.finish();
+  }
+  return Digest().add(setting_).add(target);
+}
+
+std::string Fingerprinter::digestOf(const Install &install) const {
   Digest digest;
-  digest.add(BCRESOLVE_VERSION).add(ownBuild).add(LLVM_VERSION_STRING).add(llvmBuild);
-  digest.add(codeGenerator_ ? codeGenerator_() : "");
-  addRequest(digest, request_);
-  if (!install)
-    return digest.finish();
-  for (const std::string &stem : install->stems) {
+  for (const std::string &stem : install.stems) {
     digest.add(stem);
-    const std::string path = install->pathOf(stem);
-    const auto stamp = install->stamps.find(path);
+    const std::string path = install.pathOf(stem);
+    const auto stamp = install.stamps.find(path);
     // The other control files are refused unless they hold what their names say.
-    if (stamp == install->stamps.end() && !startsWith(stem, isaStemPrefix))
+    if (stamp == install.stamps.end() && !startsWith(stem, isaStemPrefix))
       continue;
     if (const auto contents = llvm::expectedToOptional(system_.read(path)))
       digest.add((*contents)->getBuffer());
     // The link used what the file held before, which is gone.
-    if (stamp != install->stamps.end() && system_.stamp(path) != stamp->second)
+    if (stamp != install.stamps.end() && system_.stamp(path) != stamp->second)
       digest.add(compose("{0} {1}", stamp->second.inode, stamp->second.modified));
   }
   return digest.finish();
 }
 
 const std::string &
-Fingerprinter::digestOfUsed(const std::shared_ptr<const Install> &install) const {
-  constexpr size_t mostKept = 8;
-  for (const Known &each : used_)
-    if (each.install == install)
-      return each.digest;
-  if (used_.size() == mostKept)
-    used_.clear();
-  used_.push_back({install, digestOf(install.get())});
-  return used_.back().digest;
-}
-
-std::vector<Fingerprinter::Known> Fingerprinter::findInstalls() const {
-  std::vector<Known> installs;
-  const auto note = [&](const std::shared_ptr<const Install> &install) -> Expected<Warnings> {
-    installs.push_back({install});
-    return Warnings();
-  };
-  Journal journal;
-  // It fails only if there is none.
-  llvm::consumeError(Search(system_, searchOptions_)
-                         .choose(note, journal, Search::Extent::Everywhere)
-                         .takeError());
-  return installs;
+Fingerprinter::knownDigestOf(const std::shared_ptr<const Install> &install) const {
+  for (const auto &[known, digest] : digests_)
+    if (known.lock() == install)
+      return digest;
+  llvm::erase_if(digests_, [](const auto &each) { return each.first.expired(); });
+  return digests_.emplace_back(install, digestOf(*install)).second;
 }
 
 std::string Fingerprinter::ofInstall(StringRef target,
                                      const std::shared_ptr<const Install> &install) const {
   const std::lock_guard lock(mutex_);
-  return Digest().add(digestOfUsed(install)).add(target).finish();
+  return begin(target).add(install ? knownDigestOf(install) : "").finish();
 }
 
-std::string Fingerprinter::ofSearch(StringRef target,
-                                    const std::shared_ptr<const Install> &chosen) const {
-  const auto isChosen = [&](const Known &each) {
-    return chosen && each.install->realDirectory == chosen->realDirectory;
-  };
+std::string Fingerprinter::ofSearch(StringRef target, const Search &search) const {
+  const std::vector<std::shared_ptr<const Install>> installs = search.installs();
   const std::lock_guard lock(mutex_);
-  if (llvm::none_of(found_, isChosen) ||
-      llvm::any_of(found_, [&](const Known &each) { return each.install->hasChanged(system_); }))
-    found_ = findInstalls();
-  Digest digest;
-  digest.add(target);
-  for (Known &each : found_) {
-    if (each.digest.empty() && !isChosen(each))
-      each.digest = digestOf(each.install.get());
-    digest.add(isChosen(each) ? digestOfUsed(chosen) : each.digest);
-  }
-  // It has been removed since, or none was used.
-  if (llvm::none_of(found_, isChosen))
-    digest.add(digestOfUsed(chosen));
+  Digest digest = begin(target);
+  for (const std::shared_ptr<const Install> &install : installs)
+    digest.add(knownDigestOf(install));
   return digest.finish();
 }
 

@@ -122,7 +122,7 @@ struct DeviceLibraryLinker::State {
                isInMemory ? SearchOptions{memoryFolder, ""}
                           : SearchOptions{options.deviceLibPath, options.rocmPath},
                requestOf(options), CodeGenerator::ThisLlvm),
-        fingerprinter(engine.system(), engine.searchOptions(), engine.request()) {}
+        fingerprinter(engine.system(), engine.request()) {}
 
   std::optional<Diagnostic> invalidOption;
   const bool isInMemory;
@@ -171,7 +171,7 @@ Expected<std::string> DeviceLibraryLinker::fingerprint(StringRef target) const {
   Expected<Plan> plan = state_->engine.resolve(target, nullptr, journal);
   if (!plan)
     return plan.takeError();
-  return state_->fingerprinter.ofSearch(plan->settings.target.str(), plan->install);
+  return state_->fingerprinter.ofSearch(plan->settings.target.str(), *plan->search);
 }
 
 Error linkDeviceLibraries(llvm::Module &module, StringRef target) {

@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <set>
+
 namespace bcresolve {
 namespace {
 
@@ -102,6 +104,26 @@ Expected<std::shared_ptr<const Install>> Search::choose(Judge judge, Journal &jo
       journal.warnings.push_back(passedOver(*step, *chosen));
   llvm::append_range(journal.warnings, selection.warnings());
   return chosen;
+}
+
+std::vector<std::shared_ptr<const Install>> Search::installs() const {
+  std::vector<std::shared_ptr<const Install>> installs;
+  std::set<std::string> seen;
+  for (size_t source = 0; source < sources_.size(); ++source)
+    for (const SearchStep &step : findingsOf(source).steps)
+      if (step.install && seen.insert(step.install->realDirectory).second)
+        installs.push_back(step.install);
+  return installs;
+}
+
+bool Search::isOutdated() const {
+  const auto hasChanged = [&](const SearchStep &step) {
+    return step.install && step.install->hasChanged(system_);
+  };
+  const std::lock_guard lock(mutex_);
+  return llvm::any_of(findings_, [&](const std::optional<Findings> &findings) {
+    return findings && llvm::any_of(findings->steps, hasChanged);
+  });
 }
 
 } // namespace bcresolve

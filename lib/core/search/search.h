@@ -23,6 +23,12 @@ public:
   Expected<std::shared_ptr<const Install>> choose(Judge judge, Journal &journal,
                                                   Extent extent = Extent::UntilChosen) const;
 
+  /// All that `choose` can give, in its order.
+  std::vector<std::shared_ptr<const Install>> installs() const;
+
+  /// Whether one of the installs that it has come across has changed since.
+  bool isOutdated() const;
+
 private:
   const Findings &findingsOf(size_t source) const;
 

@@ -131,6 +131,29 @@ def test_the_fingerprint_follows_a_later_install_and_the_cache_only_its_own(monk
     assert compile_cached()[1]
 
 
+@pytest.mark.parametrize("is_read_before", [False, True])
+def test_old_code_never_gets_the_fingerprint_of_an_install_that_came_later(is_read_before):
+    def install(version, name):
+        return shutil.copytree(device_libraries(version), f"root/opt/rocm-{name}/amdgcn/bitcode")
+
+    options = {"sysroot": Path("root").resolve(), "environment": {"HOME": os.getcwd()}}
+    install("5.2.3", "5.2.3")
+    spare = install("5.2.3", "5.1.0")
+    resolver = bcresolve.Resolver(**options)
+    early = resolver.compile(KERNEL, "gfx90a")
+    assert not is_read_before or early.fingerprint
+    install("6.4.3", "6.4.3")
+    shutil.rmtree(spare)
+
+    fresh = bcresolve.compile(KERNEL, "gfx90a", **options)
+    assert fresh.data != early.data
+    for output in (early, resolver.compile(KERNEL, "gfx90a")):
+        assert output.data == early.data
+        assert output.fingerprint != fresh.fingerprint
+    assert resolver.resolve("gfx90a").fingerprint == fresh.fingerprint
+    assert resolver.compile(KERNEL, "gfx90a").data == fresh.data
+
+
 def test_the_fingerprint_follows_the_worker(tmp_path):
     def fingerprint():
         listed = run(tmp_path / "tree" / BIN_DIR / "bcresolve", "ls", "gfx90a", "--json")
