@@ -148,20 +148,26 @@ ModuleOrError readBitcode(StringRef contents, StringRef name, Context &context) 
   return parseBitcode(contents, name, renew(context), DebugInfo::Drop);
 }
 
+std::string adviceForBadLine(const RespeltText &text) {
+  if (text.isFromLaterLlvm)
+    return adviceForLaterLlvm();
+  const std::string advice = "correct that line of the IR";
+  return text.isFromEarlierLlvm
+             ? advice + ", or give it as bitcode: LLVM reads all earlier bitcode, but not all text"
+             : advice;
+}
+
 ModuleOrError readText(StringRef contents, StringRef name, Context &context) {
   contents.consume_front(byteOrderMark);
-  if (const StringRef intrinsic = findMistakenIntrinsic(contents); !intrinsic.empty())
-    return fail(
-        BCR_ERROR_INVALID_MODULE,
-        compose("{0} uses {1}, which LLVM {2} does not have", name, intrinsic, LLVM_VERSION_MAJOR),
-        "correct the name. If it is right, " + adviceForLaterLlvm());
-  TextAttempt attempt = runParser(contents.str(), name, *context);
+  const std::string text = disguiseMistakenIntrinsics(contents);
+  TextAttempt attempt = runParser(text, name, *context);
   if (attempt.module)
     return std::move(attempt.module);
-  const RespeltText respelt = respellNewerText(contents);
-  if (respelt.text != contents)
+  const RespeltText respelt = respellNewerText(text);
+  if (respelt.text != text)
     attempt = runParser(respelt.text, name, renew(context));
-  if (!attempt.module && respelt.isFromLaterLlvm && isDebugLine(attempt.problem.getLineContents()))
+  if (!attempt.module && (respelt.isFromLaterLlvm || respelt.isFromEarlierLlvm) &&
+      isDebugLine(attempt.problem.getLineContents()))
     attempt = runParser(withoutDebugInfo(respelt.text), name, renew(context));
   if (attempt.module)
     return std::move(attempt.module);
@@ -173,9 +179,7 @@ ModuleOrError readText(StringRef contents, StringRef name, Context &context) {
   return fail(BCR_ERROR_INVALID_MODULE,
               compose("{0}:{1}:{2}: {3}", name, problem.getLineNo(), problem.getColumnNo() + 1,
                       problem.getMessage()),
-              attempt.failedAtOnce      ? howToMakeIr
-              : respelt.isFromLaterLlvm ? adviceForLaterLlvm()
-                                        : "correct that line of the IR",
+              attempt.failedAtOnce ? howToMakeIr : adviceForBadLine(respelt),
               {{"line", quote(line.split('\n').first.trim().take_front(120))}});
 }
 

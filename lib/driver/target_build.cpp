@@ -1,5 +1,6 @@
 #include "driver/target_build.h"
 
+#include "compat/intrinsic_names.h"
 #include "driver/driver_parts.h"
 #include "driver/worker_findings.h"
 #include "libraries/target_attributes.h"
@@ -59,6 +60,7 @@ TargetBuild::Step TargetBuild::writeIr() {
   const ParsedModule &linked = program_->module;
   if (Error error = linked.verify())
     return error;
+  undisguiseIntrinsics(linked.get());
   const std::optional<unsigned> reader = parts_.engine.request().llvmMajor;
   if (reader && *reader < LLVM_VERSION_MAJOR)
     artefact_.journal.warnings.push_back(

@@ -36,6 +36,13 @@ std::string kernel(const std::string &architecture, const std::string &attribute
                      architecture, attributes, rest);
 }
 
+std::string callerOf(const std::string &intrinsic) {
+  return fmt::format("declare float @{0}(float)\n"
+                     "define internal float @f(float %x) {{\n%y = call float @{0}(float %x)\n"
+                     "ret float %y\n}}\n",
+                     intrinsic);
+}
+
 const std::string targetIdFlags = R"(!llvm.module.flags = !{!0, !1}
 !0 = !{i32 1, !"amdgpu.xnack", i32 0}
 !1 = !{i32 1, !"amdgpu.sramecc", i32 1})";
@@ -143,20 +150,38 @@ TEST_CASE("each new spelling of a float gives the number that it means") {
                                           numbers[index].second)));
 }
 
-TEST_CASE("only types may follow the name of an intrinsic") {
+TEST_CASE("an unknown intrinsic whose name extends a known one is treated as any unknown one") {
   const Workshop workshop;
-  const auto calling = [](const std::string &intrinsic) {
-    return fmt::format("declare float @{0}(float)\n"
-                       "define float @f(float %x) {{\n%y = call float @{0}(float %x)\n"
-                       "ret float %y\n}}\n",
-                       intrinsic);
-  };
-  for (const char *name : {"llvm.fabs.clamp.f32", "llvm.fabs.f32.sat", "llvm.fabs.u32"})
-    checkRefusal(workshop.attempt("link", calling(name), {"-t", "gfx90a"}), 1,
-                 std::string(name) + ", which LLVM 22 does not have", "later than 22");
-  const std::string mere = "; @llvm.fabs.sat\n@s = global [14 x i8] c\"@llvm.fabs.sat\"\n";
-  for (const char *name : {"llvm.fabs", "llvm.fabs.float", "llvm.fabs.f32.1"})
-    CHECK_THAT(workshop.linked(mere + calling(name)), mentions("@llvm.fabs.f32("));
+  const std::string name = GENERATE("llvm.fabs.clamp.f32", "llvm.fabs.f32.sat",
+                                    "llvm.fabs.is_sat.f32", "llvm.fabs.x2.f32");
+  const std::string caller = callerOf(GENERATE(true, false) ? name : '"' + name + '"');
+  const std::string user = R"(define amdgpu_kernel void @user(ptr %out, float %x) {
+    %y = call float @f(float %x)
+    store float %y, ptr %out
+    ret void
+  })";
+  checkRefusal(workshop.attempt("compile", caller + user, {"-t", "gfx90a"}), 1,
+               "undefined symbol " + name, "no such intrinsic");
+  CHECK(workshop.attempt("compile", kernel("amdgcn", "", caller), {"-t", "gfx90a"}).status == 0);
+
+  const Outcome linked = workshop.bcresolve(
+      {"link", workshop.write("in.ll", caller + user), "-t", "gfx90a", "-S", "-o", "-"});
+  CHECK_THAT(linked.out, mentions("call float @" + name + "("));
+  CHECK_THAT(linked.err, mentions("uses " + name));
+  REQUIRE(workshop.attempt("link", caller + user, {"-t", "gfx90a"}).status == 0);
+  checkRefusal(workshop.bcresolve({"compile", workshop.path("out"), "-o", "again"}), 1,
+               "undefined symbol " + name, "no such intrinsic");
+}
+
+TEST_CASE("a misspelt type, a variable or a string is not taken for an unknown intrinsic") {
+  const std::string others = R"ir(@llvm.amdgcn.ballot.dynlds = external addrspace(3) global [0 x i8]
+    @s = global [16 x i8] c"@llvm.fabs.sat()"
+  )ir";
+  const char *name = GENERATE("llvm.fabs", "llvm.fabs.float", "llvm.fabs.f32.1", "llvm.fabs.fp32",
+                              "llvm.fabs.u32");
+  CHECK_THAT(Workshop().linked(others + callerOf(name)),
+             mentions("@llvm.fabs.f32(") && mentions("@llvm.amdgcn.ballot.dynlds =") &&
+                 mentions("c\"@llvm.fabs.sat()"));
 }
 
 TEST_CASE("a class of floats is not taken for a number of the same name") {
@@ -198,6 +223,17 @@ TEST_CASE("a later LLVM's debug information is kept if it can be read, and is ot
   };
   CHECK_THAT(workshop.linked(module("")), mentions("DISubprogram"));
   CHECK_THAT(workshop.linked(module(", future: 1")), mentions("@k(") && !mentions("DISubprogram"));
+}
+
+TEST_CASE("an earlier clang's text keeps its debug information") {
+  const Workshop workshop;
+  const Outcome made = run({systemProgram(GENERATE("clang-15", "clang-19")), "-g", "-S",
+                            "-emit-llvm", "--target=amdgcn-amd-amdhsa", "-nogpulib", "-o", "-",
+                            workshop.write("k.cl", "kernel void k(global int *p) { *p = 1; }")},
+                           {});
+  CHECK_THAT(workshop.linked(made.out), mentions("DISubprogram"));
+  checkRefusal(workshop.attempt("link", made.out + "nonsense", {"-t", "gfx90a"}), 1,
+               "in.ll:", "give it as bitcode");
 }
 
 TEST_CASE("what cannot be read is said to come from a later LLVM") {

@@ -199,10 +199,8 @@ TEST_CASE("an unknown intrinsic is not taken for the one that its name starts wi
   library = rewritten(library, GENERATE("LLVM99", "LLVM22"));
   const DeviceLibraryLinker linker = linkerWithOcml(library);
   CHECK_THAT(callerOf("odd").refusal(linker, "gfx90a", BCR_ERROR_UNSUPPORTED_FUNCTION),
-             mentions("llvm.amdgcn.rsq.clip.f32, which is newer than LLVM 22"));
+             mentions("calls llvm.amdgcn.rsq.clip.f32, which LLVM 22 does not have"));
   callerOf("sound").link(linker, "gfx90a");
-  checkAdvice(takeDiagnostic(ParsedModule::parse(library, "k.bc").takeError()).render(),
-              "llvm.amdgcn.rsq.clip.f32", "later than 22");
 }
 
 TEST_CASE("what a file holds decides, and not the number of its producer") {

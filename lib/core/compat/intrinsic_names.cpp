@@ -4,9 +4,12 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Intrinsics.h>
+#include <llvm/IR/Module.h>
 
 namespace bcresolve {
 namespace {
+
+constexpr llvm::StringLiteral prefix = "llvm.", disguisedPrefix = "llvm.unknown.";
 
 llvm::Intrinsic::ID intrinsicNamed(StringRef name) {
 #if LLVM_VERSION_MAJOR >= 20
@@ -18,13 +21,19 @@ llvm::Intrinsic::ID intrinsicNamed(StringRef name) {
 
 /// A struct or a target's type, whose name may have any words and dots.
 bool startsNamedType(StringRef word) {
-  return word.contains("s_") || word.contains("sl_") || word == "tamdgcn" || word == "tspirv";
+  // It may be what a pointer, an array or a vector holds.
+  while (isOneOf(word.take_while(llvm::isAlpha), {"p", "a", "v", "nxv"}) &&
+         word.find_if(llvm::isDigit) == word.find_if_not(llvm::isAlpha))
+    word = word.drop_while(llvm::isAlpha).drop_while(llvm::isDigit);
+  return startsWith(word, "s_") || startsWith(word, "sl_") || isOneOf(word, {"tamdgcn", "tspirv"});
 }
 
 bool changesNoMeaning(StringRef word) {
   const StringRef kind = word.take_while(llvm::isAlpha);
   if (kind != word && llvm::isDigit(word[kind.size()]))
-    return isOneOf(kind, {"", "i", "f", "bf", "p", "v", "nxv", "a", "ppcf", "x"});
+    return isOneOf(kind, {"", "i", "f", "bf", "p", "v", "nxv", "a", "ppcf"}) ||
+           // As people misspell them.
+           isOneOf(kind, {"u", "s", "int", "uint", "fp", "float"});
   const bool isOtherType = isOneOf(kind, {"", "f", "isVoid", "Metadata"});
   const bool isMisspeltType = isOneOf(word, {"half", "bfloat", "float", "double", "ptr"});
   const bool isReadersMark = isOneOf(word, {"old", "renamed"});
@@ -34,7 +43,7 @@ bool changesNoMeaning(StringRef word) {
 } // namespace
 
 bool isMistakenForIntrinsic(StringRef name) {
-  if (!startsWith(name, "llvm."))
+  if (!startsWith(name, prefix))
     return false;
   const llvm::Intrinsic::ID id = intrinsicNamed(name);
   if (id == llvm::Intrinsic::not_intrinsic)
@@ -46,6 +55,20 @@ bool isMistakenForIntrinsic(StringRef name) {
       return true;
   }
   return false;
+}
+
+std::string disguiseIntrinsic(StringRef name) {
+  return (disguisedPrefix + name.drop_front(prefix.size())).str();
+}
+
+std::string undisguised(StringRef name) {
+  return name.consume_front(disguisedPrefix) ? (prefix + name).str() : name.str();
+}
+
+void undisguiseIntrinsics(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    if (startsWith(function.getName(), disguisedPrefix))
+      function.setName(undisguised(function.getName()));
 }
 
 } // namespace bcresolve

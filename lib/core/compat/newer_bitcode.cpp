@@ -123,12 +123,9 @@ private:
       state_.droppedCallees.insert(globals_.size());
       rename(record, "unused." + nameOf(record).str());
     }
+    if (isFunction && state_.reader <= LLVM_VERSION_MAJOR && isMistakenForIntrinsic(nameOf(record)))
+      rename(record, disguiseIntrinsic(nameOf(record)));
     globals_.push_back({&record});
-    if (const std::string name = nameOf(record).str();
-        isFunction && state_.reader <= LLVM_VERSION_MAJOR && isMistakenForIntrinsic(name)) {
-      globals_.back().gap = "the intrinsic " + name;
-      rename(record, "unknown." + name);
-    }
     ++state_.valueCount;
     return "";
   }

@@ -115,9 +115,10 @@ private:
     if (previous_ == "asm" && beforePrevious_ == "module" && std::exchange(hasAsmLine_, true))
       result_.text += "module asm ";
     result_.text += text;
+    const unsigned clang = majorVersionIn(text.split("clang version ").second);
     result_.isFromLaterLlvm |=
-        (previous_ == "triple" && startsWith(text, "\"amdgpu")) ||
-        majorVersionIn(text.split("clang version ").second) > LLVM_VERSION_MAJOR;
+        (previous_ == "triple" && startsWith(text, "\"amdgpu")) || clang > LLVM_VERSION_MAJOR;
+    result_.isFromEarlierLlvm |= clang != 0 && clang < LLVM_VERSION_MAJOR;
   }
 
   void copyWord() {
@@ -144,6 +145,9 @@ private:
       return compose("nofpclass({0})", takeBrackets());
     if (const std::optional<APFloat> value = readFloat(word))
       return oldSpelling(*value);
+    // An earlier LLVM's name for the same number.
+    if (word == "DW_CC_LLVM_OpenCLKernel")
+      return "DW_CC_LLVM_DeviceKernel";
     if (word == "denormal_fpenv") {
       result_.isFromLaterLlvm = true;
       return oldDenormalAttributes(takeBrackets());
@@ -215,28 +219,33 @@ private:
   const llvm::fltSemantics *floatType_ = nullptr;
 };
 
+bool endsInString(StringRef text) {
+  return text.substr(text.rfind('\n') + 1).count('"') % 2 == 1;
+}
+
 } // namespace
 
 RespeltText respellNewerText(StringRef text) {
   return Respeller(text).run();
 }
 
-StringRef findMistakenIntrinsic(StringRef text) {
-  for (size_t at = text.find("@llvm."); at != StringRef::npos; at = text.find("@llvm.", at + 1)) {
-    const StringRef name = text.substr(at + 1).take_while(isWordCharacter);
-    if (!isMistakenForIntrinsic(name))
+std::string disguiseMistakenIntrinsics(StringRef text) {
+  std::string result;
+  size_t copied = 0;
+  for (size_t at = text.find("llvm."); at != StringRef::npos; at = text.find("llvm.", at + 1)) {
+    StringRef before = text.take_front(at);
+    const StringRef name = text.substr(at).take_while(isWordCharacter);
+    StringRef after = text.substr(at + name.size());
+    const bool isQuoted = before.consume_back("\"");
+    const bool isFunction = endsWith(before, "@") && (!isQuoted || after.consume_front("\"")) &&
+                            startsWith(after.ltrim(), "(");
+    if (!isFunction || !isMistakenForIntrinsic(name) || endsInString(before))
       continue;
-    // It may be in a comment or a string.
-    const size_t lineStart = text.rfind('\n', at) + 1;
-    bool isInString = false, isInComment = false;
-    for (const char character : text.slice(lineStart, at)) {
-      isInString ^= character == '"';
-      isInComment |= character == ';' && !isInString;
-    }
-    if (!isInString && !isInComment)
-      return name;
+    result += text.slice(copied, at);
+    result += disguiseIntrinsic(name);
+    copied = at + name.size();
   }
-  return "";
+  return result += text.substr(copied);
 }
 
 bool isDebugLine(StringRef line) {

@@ -9,12 +9,13 @@ struct RespeltText {
   std::string text;
   /// Whether it has something that only a later LLVM prints, with a translation or without.
   bool isFromLaterLlvm = false;
+  bool isFromEarlierLlvm = false;
 };
 
 RespeltText respellNewerText(StringRef text);
 
-/// The first name in `text` that isMistakenForIntrinsic; empty if there is none.
-StringRef findMistakenIntrinsic(StringRef text);
+/// See intrinsic_names.h.
+std::string disguiseMistakenIntrinsics(StringRef text);
 
 /// Whether `line` is debug information, whose fields change with every release.
 bool isDebugLine(StringRef line);

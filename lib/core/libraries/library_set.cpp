@@ -1,5 +1,6 @@
 #include "libraries/library_set.h"
 
+#include "compat/intrinsic_names.h"
 #include "compat/llvm_compat.h"
 #include "compat/newer_bitcode.h"
 #include "compat/newer_ir.h"
@@ -237,8 +238,8 @@ Error LibrarySet::collectReferences(Symbol &symbol, std::vector<const Symbol *> 
         function && function->isIntrinsic()) {
       if (function->getIntrinsicID() == llvm::Intrinsic::not_intrinsic)
         symbol.obstacle = {loadedOf(symbol.library).kindOfMismatch(),
-                           compose("calls {0}, which LLVM {1} does not have", function->getName(),
-                                   LLVM_VERSION_MAJOR)};
+                           compose("calls {0}, which LLVM {1} does not have",
+                                   undisguised(function->getName()), LLVM_VERSION_MAJOR)};
       continue;
     }
     Expected<Symbol *> referenced = symbolFor(*global, symbol.library);

@@ -1,5 +1,6 @@
 #include "link/foreign_symbols.h"
 
+#include "compat/intrinsic_names.h"
 #include "link/c_runtime.h"
 #include "link/maths_table.h"
 #include "support/front_end.h"
@@ -60,7 +61,7 @@ bool isOpenClRuntimeName(StringRef name) {
 } // namespace
 
 std::string readableName(StringRef symbol) {
-  const std::string name = symbol.str();
+  const std::string name = undisguised(symbol);
   const std::string demangled = startsWith(symbol, "_Z") ? llvm::demangle(name) : name;
   return demangled == name ? name : compose("{0} [{1}]", demangled, name);
 }
