@@ -11,17 +11,9 @@ if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(bcresolve_worker_objects PUBLIC -fno-rtti)
 endif()
 
-# Gives `target` the worker's code, and lld and LLVM inside it.
-function(bcresolve_link_static_worker target)
+# lld would initialise them all at each link.
+function(bcresolve_leave_out_back_ends target)
   target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/left_out.cpp")
-  llvm_map_components_to_libnames(llvm_archives
-    AMDGPU ${LLVM_NATIVE_ARCH} BitReader DebugInfoDWARF DTLTO ipo LTO Object Option OrcJIT Passes)
-  # lld's archives by path, because their targets would bring libLLVM along.
-  target_link_libraries(${target} PRIVATE
-    bcresolve_worker_objects $<TARGET_FILE:lldELF> $<TARGET_FILE:lldCommon> ${llvm_archives})
-  target_link_options(${target} PRIVATE ${BCRESOLVE_LEAN_LINK_OPTIONS})
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
-
   set(unused_back_ends ${LLVM_TARGETS_TO_BUILD})
   list(REMOVE_ITEM unused_back_ends AMDGPU ${LLVM_NATIVE_ARCH})
   foreach(back_end IN LISTS unused_back_ends)
@@ -30,6 +22,19 @@ function(bcresolve_link_static_worker target)
         LINKER:--defsym=LLVMInitialize${back_end}${part}=initializeNoBackEnd)
     endforeach()
   endforeach()
+endfunction()
+
+# Gives `target` the worker's code, and lld and LLVM inside it.
+function(bcresolve_link_static_worker target)
+  bcresolve_leave_out_back_ends(${target})
+  llvm_map_components_to_libnames(llvm_archives
+    AMDGPU ${LLVM_NATIVE_ARCH} BitReader DebugInfoDWARF DTLTO ipo LTO Object Option OrcJIT Passes)
+  # lld's archives by path, because their targets would bring libLLVM along.
+  target_link_libraries(${target} PRIVATE
+    bcresolve_worker_objects $<TARGET_FILE:lldELF> $<TARGET_FILE:lldCommon> ${llvm_archives})
+  target_link_options(${target} PRIVATE ${BCRESOLVE_LEAN_LINK_OPTIONS})
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
+
   # Without Polly, which left_out.cpp stands in for.
   set_property(TARGET LLVMExtensions PROPERTY INTERFACE_LINK_LIBRARIES LLVMSupport)
 endfunction()
@@ -40,6 +45,7 @@ if(NOT LLVM_LINK_LLVM_DYLIB)
   return()
 endif()
 target_link_libraries(bcresolve-worker PRIVATE bcresolve_worker_objects lldELF lldCommon LLVM)
+bcresolve_leave_out_back_ends(bcresolve-worker)
 
 # Debian's libLLVM is in a system folder, and LLVM's own has a link to it from the -dev package.
 # With a run path to that link, dpkg-shlibdeps at random leaves libLLVM out of the dependencies.

@@ -41,7 +41,7 @@ std::string functionBeingCompiled() {
 [[noreturn]] void failInCurrentFunction(llvm::StringRef message) {
   // A dropped function leaves calls through null behind. Errors after it would hide the cause.
   if (functionDropped)
-    child_finish();
+    finish();
   const std::string function = functionBeingCompiled();
   if (function.empty() || message.contains("in function "))
     fail(message);
@@ -74,7 +74,8 @@ void onCrash(void * /*userData*/) {
 }
 
 void onOutOfMemory(void * /*userData*/, const char * /*reason*/, bool /*wantsCrashReport*/) {
-  reply("crashed", "");
+  sendHeldRecords();
+  child_reply_text("crashed", "");
   child_fail("LLVM ran out of memory");
 }
 

@@ -31,7 +31,7 @@ std::unique_ptr<llvm::MemoryBuffer> readInput(int fd, const char *what) {
   replyWithDiagnostics(context);
   const auto module = readModule(readInput(CHILD_FIRST_INPUT_FD, "bitcode")->getBuffer(), context);
   run(*module, arguments, readInput(CHILD_FIRST_INPUT_FD + 1, "buffer")->getBuffer());
-  child_finish();
+  finish();
 }
 
 } // namespace

@@ -9,12 +9,21 @@
 
 namespace bcresolve::worker {
 
-inline void reply(const char *name, llvm::StringRef bytes) {
-  child_reply(name, bytes.data(), bytes.size());
+/// The record is held until the reply ends. Each write wakes the host, and on a virtual machine
+/// that can cost a fiftieth of a quick compile.
+void reply(const char *name, llvm::StringRef bytes);
+
+/// Needs no memory.
+void sendHeldRecords();
+
+[[noreturn]] inline void finish() {
+  sendHeldRecords();
+  child_finish();
 }
 
 [[noreturn]] inline void fail(const llvm::Twine &message) {
-  child_fail(message.str().c_str());
+  reply("error", message.str());
+  finish();
 }
 
 inline void orFail(llvm::Error error, const llvm::Twine &context) {

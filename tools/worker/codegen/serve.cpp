@@ -24,6 +24,9 @@ Records nextRequest() {
   static std::array<char, 65536> block;
   std::string bytes;
   while (true) {
+    // A wait in read would also be woken when the host takes the reply.
+    pollfd socket = {workerSocket, POLLIN, 0};
+    poll(&socket, 1, -1);
     const ssize_t size = read(workerSocket, block.data(), block.size());
     if (size == 0 || (size < 0 && errno != EINTR))
       _exit(0);
@@ -48,9 +51,10 @@ void serve() {
   Compiler compiler;
   while (true) {
     if (!compiler.answer(nextRequest()) || hasGrown())
-      child_finish();
+      finish();
     reply("ready", "");
     reply("end", "");
+    sendHeldRecords();
   }
 }
 
