@@ -188,6 +188,7 @@ def main():
     try:
         in_new_process(lambda: places.recipe_library().write_stream(bytes(places.scratch), count))
         stream = [assemble(places.scratch / f"{index}.ll") for index in range(count)]
+        assert len(set(stream)) == count
         compare(places, stream, [assemble(INPUTS / "many-functions.ll")] * (1 + count // 20))
         in_new_process(measure_threads, places, stream)
         delays = [0.005 * 1.3**index for index in range(2 if is_smoke else 20)]

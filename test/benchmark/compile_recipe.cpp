@@ -20,6 +20,8 @@ extern "C" void write_stream(const char *folder, size_t count) {
     const auto module = buildKernel(shape, context);
     // An older LLVM must be able to assemble it.
     module->setDataLayout("");
+    // Some kernels of the stream are alike, and the second would be found in the cache.
+    module->getFunction("k")->setName("k" + llvm::Twine(index));
     std::error_code error;
     llvm::raw_fd_ostream(std::string(folder) + "/" + std::to_string(index++) + ".ll", error)
         << *module;
