@@ -12,7 +12,10 @@ using namespace bcresolve;
 namespace {
 
 /// Made at load, because there may be no memory for it when it is needed.
-bcr_error outOfMemory({BCR_ERROR_OUT_OF_MEMORY, "out of memory", "free some, and try again"}, {});
+bcr_error outOfMemory(
+    {BCR_ERROR_OUT_OF_MEMORY, "out of memory",
+     "free some, and try again; if there is plenty, a bitcode file is probably damaged"},
+    {});
 
 struct FatalLlvmError {
   Diagnostic diagnostic;
