@@ -11,7 +11,11 @@ int main(int argc, char **argv) {
   }
   hipModule_t module = NULL;
   hipFunction_t kernel = NULL;
-  hipError_t status = hipModuleLoad(&module, argv[1]);
+  /* With no GPU, HIP 5.2 would crash in hipModuleLoad. */
+  int gpus = 0;
+  hipError_t status = hipGetDeviceCount(&gpus);
+  if (status == hipSuccess)
+    status = hipModuleLoad(&module, argv[1]);
   if (status == hipSuccess)
     status = hipModuleGetFunction(&kernel, module, argv[2]);
   if (status != hipSuccess) {

@@ -24,9 +24,10 @@ bootstrap() {
 # inside ROOT COMMAND...: with none of this machine's variables. The mounts are the
 # command's own, and end with it.
 inside() {
-  mkdir -p "$1"/{proc,dev}
+  mkdir -p "$1"/{proc,dev,sys}
   # shellcheck disable=SC2016
   unshare --mount sh -c 'mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" &&
+    mount -t sysfs -o ro sysfs "$0/sys" &&
     exec env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin \
       /usr/sbin/chroot "$0" "$@"' "$@"
 }

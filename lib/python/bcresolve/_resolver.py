@@ -26,9 +26,9 @@ from ._results import (
     Verdict,
     read_findings,
     read_installs,
+    read_plan,
     read_report,
     read_verdict,
-    take_plan,
 )
 
 if TYPE_CHECKING:
@@ -79,8 +79,13 @@ class Resolver:
 
     def resolve(self, target: str | None = None, *, module: Module | None = None) -> Plan:
         """Chooses an install, and the files that `module` needs, or else that clang would link."""
-        with nullcontext() if module is None else open_module(module) as source:
-            plan = take_plan(create(api.bcr_resolve, self._handle, c_string(target), source))
+        with (
+            nullcontext() if module is None else open_module(module) as source,
+            owned(
+                api.bcr_plan_destroy, api.bcr_resolve, self._handle, c_string(target), source
+            ) as handle,
+        ):
+            plan = read_plan(handle)
         _warn(plan.report)
         return plan
 

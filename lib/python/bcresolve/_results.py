@@ -74,7 +74,7 @@ class Plan(HasLazyFields):
     directory: Path | None
     """None if the module needs no library and there is no ROCm."""
     files: Lazy[tuple[File, ...]] = Lazy()
-    report: Report = field(repr=False)  # type: ignore[misc]  # An empty Lazy is no default.
+    report: Report = field(repr=False)
     fingerprint: Lazy[str] = Lazy("")
     """Changes whenever anything but the module could change the code; for your own cache key."""
 
@@ -183,11 +183,11 @@ class Install:
     """Why it was rejected, or what speaks against it."""
 
 
-class _Owner:
-    """Keeps a handle for as long as a lazy field may still be read from it."""
+class _OutputOwner:
+    """Keeps an output's handle for as long as a report may still be read from it."""
 
-    def __init__(self, destroy: Callable[..., None], handle: ctypes.c_void_p) -> None:
-        self._destroy = functools.partial(destroy, handle)
+    def __init__(self, handle: ctypes.c_void_p) -> None:
+        self._destroy = functools.partial(api.bcr_output_destroy, handle)
 
     def __del__(self) -> None:
         self._destroy()
@@ -238,14 +238,9 @@ def read_plan(plan: ctypes.c_void_p | int, owner: object = None) -> Plan:
     )
 
 
-def take_plan(plan: ctypes.c_void_p) -> Plan:
-    """Takes over the handle."""
-    return read_plan(plan, _Owner(api.bcr_plan_destroy, plan))
-
-
 def take_output(output: ctypes.c_void_p) -> Output:
     """Takes over the handle."""
-    owner = _Owner(api.bcr_output_destroy, output)
+    owner = _OutputOwner(output)
     plans = tuple(
         read_plan(api.bcr_output_plan_at(output, index), owner)
         for index in range(api.bcr_output_plan_count(output))
