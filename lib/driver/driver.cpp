@@ -82,9 +82,9 @@ std::string withOptions(StringRef fingerprint, unsigned level, bool isQuick,
 } // namespace
 
 std::function<std::string()> Driver::Parts::fingerprintOf(const Job &job, const Plan &plan) const {
-  return [fingerprinter = fingerprinter, target = plan.settings.target.str(), search = plan.search,
+  return [fingerprinter = fingerprinter, target = plan.settings.target.str(), choice = plan.choice,
           level = job.optimisationLevel, quick = isQuick(job), libraries = job.libraries] {
-    return withOptions(fingerprinter->ofSearch(target, *search), level, quick, libraries);
+    return withOptions(fingerprinter->ofSearch(target, choice), level, quick, libraries);
   };
 }
 

@@ -31,13 +31,19 @@ struct PlannedFile {
   bool generated = false;
 };
 
+/// How a plan's install was chosen, which a new search might no longer repeat.
+struct Choice {
+  std::shared_ptr<const Search> search = {};
+  /// How many were passed over. One may be repaired without the search being made again.
+  size_t brokenInstalls = 0;
+};
+
 struct Plan {
   Settings settings;
   /// Null if the module needs no library and there is no ROCm.
   std::shared_ptr<const Install> install = {};
   std::vector<PlannedFile> files = {};
-  /// The one that made the choice. A new search could find other installs by now.
-  std::shared_ptr<const Search> search = {};
+  Choice choice = {};
 };
 
 /// The error for a library that is needed, for `reason`, and absent.

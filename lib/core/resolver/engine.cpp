@@ -8,6 +8,7 @@
 #include "link/import.h"
 #include "link/module_facts.h"
 #include "plan/explain.h"
+#include "search/advice.h"
 #include "support/front_end.h"
 #include "support/write_all.h"
 #include "target/machine.h"
@@ -296,7 +297,12 @@ Expected<Engine::Decision> Engine::decide(StringRef target, Job &job, Journal &j
     logDecision(journal, decision ? &decision->plan : nullptr);
   if (!decision)
     return decision.takeError();
-  decision->plan.search = job.search;
+  decision->plan.choice.search = job.search;
+  for (const SearchStep &step : journal.trace) {
+    if (step.outcome == Outcome::Chosen)
+      break;
+    decision->plan.choice.brokenInstalls += isBroken(step) ? 1 : 0;
+  }
   if (job.foreignSymbols == ForeignSymbols::Warn)
     for (const std::string &name : decision->closure.foreignSymbols)
       if (isWorthAWarning(*job.module, name, job.definedElsewhere))

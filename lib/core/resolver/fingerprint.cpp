@@ -1,7 +1,5 @@
 #include "resolver/fingerprint.h"
 
-#include "search/layouts.h"
-
 #include <bcresolve/version.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
@@ -93,9 +91,6 @@ std::string Fingerprinter::digestOf(const Install &install) const {
     digest.add(stem);
     const std::string path = install.pathOf(stem);
     const auto stamp = install.stamps.find(path);
-    // The other control files are refused unless they hold what their names say.
-    if (stamp == install.stamps.end() && !startsWith(stem, isaStemPrefix))
-      continue;
     if (const auto contents = llvm::expectedToOptional(system_.read(path)))
       digest.add((*contents)->getBuffer());
     // The link used what the file held before, which is gone.
@@ -120,10 +115,10 @@ std::string Fingerprinter::ofInstall(StringRef target,
   return begin(target).add(install ? knownDigestOf(install) : "").finish();
 }
 
-std::string Fingerprinter::ofSearch(StringRef target, const Search &search) const {
-  const std::vector<std::shared_ptr<const Install>> installs = search.installs();
+std::string Fingerprinter::ofSearch(StringRef target, const Choice &choice) const {
+  const std::vector<std::shared_ptr<const Install>> installs = choice.search->installs();
   const std::lock_guard lock(mutex_);
-  Digest digest = begin(target);
+  Digest digest = begin(target).add(std::to_string(choice.brokenInstalls));
   for (const std::shared_ptr<const Install> &install : installs)
     digest.add(knownDigestOf(install));
   return digest.finish();

@@ -1,7 +1,7 @@
 // A short text that changes whenever anything but the module could change the code.
 #pragma once
 
-#include "plan/settings.h"
+#include "plan/plan.h"
 #include "search/search.h"
 
 #include <llvm/Support/BLAKE3.h>
@@ -34,8 +34,8 @@ public:
   std::string ofInstall(StringRef target, const std::shared_ptr<const Install> &install) const;
 
   /// The same for every module. Which install serves depends on the module, so this covers all
-  /// that `search` can choose.
-  std::string ofSearch(StringRef target, const Search &search) const;
+  /// that the search can choose.
+  std::string ofSearch(StringRef target, const Choice &choice) const;
 
 private:
   Digest begin(StringRef target) const;

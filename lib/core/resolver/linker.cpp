@@ -171,7 +171,7 @@ Expected<std::string> DeviceLibraryLinker::fingerprint(StringRef target) const {
   Expected<Plan> plan = state_->engine.resolve(target, nullptr, journal);
   if (!plan)
     return plan.takeError();
-  return state_->fingerprinter.ofSearch(plan->settings.target.str(), *plan->search);
+  return state_->fingerprinter.ofSearch(plan->settings.target.str(), plan->choice);
 }
 
 Error linkDeviceLibraries(llvm::Module &module, StringRef target) {

@@ -8,6 +8,13 @@ from typing import Any, Generic, TypeVar
 Value = TypeVar("Value")
 
 
+class _HasMembers:
+    pass
+
+
+_stored_members: Callable[[object], dict[str, Any]] = vars(_HasMembers)["__dict__"].__get__
+
+
 class Lazy(Generic[Value]):
     """Takes the value, or a function that gives it. A cached compile costs less than its report."""
 
@@ -23,7 +30,7 @@ class Lazy(Generic[Value]):
             if self._default is None:
                 raise AttributeError(self._name)
             return self._default
-        members: dict[str, Any] = vars(instance)
+        members = _stored_members(instance)
         value = members[self._name]
         if callable(value):
             value = members[self._name] = value()
@@ -31,9 +38,18 @@ class Lazy(Generic[Value]):
         return result
 
     def __set__(self, instance: object, value: Value | Callable[[], Value]) -> None:
-        vars(instance)[self._name] = value
+        _stored_members(instance)[self._name] = value
 
 
-class HasLazyFields:
+class HasLazyFields(_HasMembers):
+    """vars(), pickle and copy see values only."""
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        members = _stored_members(self)
+        for name in list(members):
+            getattr(self, name)
+        return members
+
     def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in list(vars(self))}
+        return vars(self)

@@ -1,4 +1,4 @@
-"""Results, as plain values copied out of the library's handles."""
+"""Results, copied out of the library's handles; an output's costly fields only on first use."""
 
 from __future__ import annotations
 
@@ -74,7 +74,7 @@ class Plan(HasLazyFields):
     directory: Path | None
     """None if the module needs no library and there is no ROCm."""
     files: Lazy[tuple[File, ...]] = Lazy()
-    report: Report = field(repr=False)
+    report: Report = field(repr=False)  # type: ignore[misc]  # An empty Lazy is no default.
     fingerprint: Lazy[str] = Lazy("")
     """Changes whenever anything but the module could change the code; for your own cache key."""
 

@@ -154,6 +154,30 @@ def test_old_code_never_gets_the_fingerprint_of_an_install_that_came_later(is_re
     assert resolver.compile(KERNEL, "gfx90a").data == fresh.data
 
 
+def test_the_fingerprint_follows_a_damaged_control_and_its_repair(monkeypatch):
+    first = Path(shutil.copytree(device_libraries("6.4.3"), "first"))
+    monkeypatch.setenv("HIP_DEVICE_LIB_PATH", "first")
+    monkeypatch.setenv("DEVICE_LIB_PATH", str(device_libraries("5.2.3")))
+    control = first / "oclc_finite_only_off.bc"
+    sound = control.read_bytes()
+    control.write_bytes(b"")
+    resolver = bcresolve.Resolver()
+    with pytest.warns(bcresolve.BcresolveWarning):
+        read_early, read_late = [resolver.compile(KERNEL, "gfx90a") for _ in range(2)]
+    fingerprints_of_damaged = {read_early.fingerprint}
+    control.write_bytes(sound)
+    fingerprints_of_damaged.add(read_late.fingerprint)
+    for repaired in (resolver.compile(KERNEL, "gfx90a"), bcresolve.compile(KERNEL, "gfx90a")):
+        assert repaired.data != read_early.data
+        assert repaired.fingerprint not in fingerprints_of_damaged
+
+
+def test_an_output_shows_no_field_that_is_yet_to_be_worked_out():
+    plan = bcresolve.compile(KERNEL, "gfx90a").plan
+    assert not any(map(callable, [*vars(plan).values(), *vars(plan.report).values()]))
+    assert vars(plan)["files"] == plan.files
+
+
 def test_the_fingerprint_follows_the_worker(tmp_path):
     def fingerprint():
         listed = run(tmp_path / "tree" / BIN_DIR / "bcresolve", "ls", "gfx90a", "--json")
