@@ -1,5 +1,6 @@
 #include "driver/module_io.h"
 
+#include "compat/intrinsic_names.h"
 #include "compat/llvm_compat.h"
 #include "compat/newer_bitcode.h"
 #include "compat/newer_ir.h"
@@ -32,7 +33,7 @@ std::string verifierComplaint(llvm::Module &module) {
   llvm::raw_string_ostream stream(complaint);
   bool brokenDebugInfo = false;
   if (llvm::verifyModule(module, &stream, &brokenDebugInfo))
-    return StringRef(complaint).take_front(600).rtrim().str();
+    return undisguised(StringRef(complaint).take_front(600).rtrim());
   if (brokenDebugInfo ||
       llvm::getDebugMetadataVersionFromModule(module) != llvm::DEBUG_METADATA_VERSION)
     llvm::StripDebugInfo(module);
@@ -178,7 +179,7 @@ ModuleOrError readText(StringRef contents, StringRef name, Context &context) {
     line = line.split('\n').second;
   return fail(BCR_ERROR_INVALID_MODULE,
               compose("{0}:{1}:{2}: {3}", name, problem.getLineNo(), problem.getColumnNo() + 1,
-                      problem.getMessage()),
+                      undisguised(problem.getMessage())),
               attempt.failedAtOnce ? howToMakeIr : adviceForBadLine(respelt),
               {{"line", quote(line.split('\n').first.trim().take_front(120))}});
 }

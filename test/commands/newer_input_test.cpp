@@ -154,7 +154,8 @@ TEST_CASE("an unknown intrinsic whose name extends a known one is treated as any
   const Workshop workshop;
   const std::string name = GENERATE("llvm.fabs.clamp.f32", "llvm.fabs.f32.sat",
                                     "llvm.fabs.is_sat.f32", "llvm.fabs.x2.f32");
-  const std::string caller = callerOf(GENERATE(true, false) ? name : '"' + name + '"');
+  const std::string caller =
+      callerOf(GENERATE_COPY(as<std::string>(), name, '"' + name + '"', name + " ; (\n"));
   const std::string user = R"(define amdgpu_kernel void @user(ptr %out, float %x) {
     %y = call float @f(float %x)
     store float %y, ptr %out
@@ -171,6 +172,22 @@ TEST_CASE("an unknown intrinsic whose name extends a known one is treated as any
   REQUIRE(workshop.attempt("link", caller + user, {"-t", "gfx90a"}).status == 0);
   checkRefusal(workshop.bcresolve({"compile", workshop.path("out"), "-o", "again"}), 1,
                "undefined symbol " + name, "no such intrinsic");
+}
+
+TEST_CASE("an unknown intrinsic is named as it was written, in every error") {
+  const Workshop workshop;
+  const std::string name = GENERATE("llvm.fabs.clamp.f32", "llvm.nonesuch");
+  const std::string declaration = fmt::format("declare void @{}(metadata)", name);
+  const std::string module = fmt::format("{}\ndefine amdgpu_kernel void @k() {{\n"
+                                         "call void @{}(metadata !{{}})\nret void\n}}\n",
+                                         declaration, name);
+  for (const char *option : {"-O0", "-O3", "-S", "--quick"})
+    checkRefusal(workshop.attempt("compile", module, {"-t", "gfx90a", option}), 1,
+                 "undefined symbol " + name, "no such intrinsic");
+  checkRefusal(workshop.attempt("link", module + declaration, {"-t", "gfx90a"}), 1, name + "'",
+               "correct that line");
+  checkRefusal(workshop.attempt("link", declaration + " nonsense", {"-t", "gfx90a"}), 1,
+               fmt::format("in.ll:1:{}:", declaration.size() + 2), "correct that line");
 }
 
 TEST_CASE("a misspelt type, a variable or a string is not taken for an unknown intrinsic") {

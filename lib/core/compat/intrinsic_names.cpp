@@ -9,7 +9,8 @@
 namespace bcresolve {
 namespace {
 
-constexpr llvm::StringLiteral prefix = "llvm.", disguisedPrefix = "llvm.unknown.";
+constexpr llvm::StringLiteral prefix = "llvm.";
+constexpr char disguisedDot = '$';
 
 llvm::Intrinsic::ID intrinsicNamed(StringRef name) {
 #if LLVM_VERSION_MAJOR >= 20
@@ -58,16 +59,28 @@ bool isMistakenForIntrinsic(StringRef name) {
 }
 
 std::string disguiseIntrinsic(StringRef name) {
-  return (disguisedPrefix + name.drop_front(prefix.size())).str();
+  std::string disguised = name.str();
+  std::replace(disguised.begin() + prefix.size(), disguised.end(), '.', disguisedDot);
+  return disguised;
 }
 
-std::string undisguised(StringRef name) {
-  return name.consume_front(disguisedPrefix) ? (prefix + name).str() : name.str();
+std::string undisguised(StringRef text) {
+  const auto isInName = [](char each) {
+    return llvm::isAlnum(each) || each == '_' || each == disguisedDot;
+  };
+  std::string result = text.str();
+  for (size_t at = text.find(prefix); at != StringRef::npos; at = text.find(prefix, at + 1)) {
+    std::string name = (prefix + text.substr(at + prefix.size()).take_while(isInName)).str();
+    std::replace(name.begin(), name.end(), disguisedDot, '.');
+    if (isMistakenForIntrinsic(name))
+      result.replace(at, name.size(), name);
+  }
+  return result;
 }
 
 void undisguiseIntrinsics(llvm::Module &module) {
   for (llvm::Function &function : module)
-    if (startsWith(function.getName(), disguisedPrefix))
+    if (function.isIntrinsic())
       function.setName(undisguised(function.getName()));
 }
 

@@ -14,10 +14,11 @@ namespace bcresolve {
 /// Whether `name` is of an intrinsic that this LLVM lacks, and would take for one that it has.
 bool isMistakenForIntrinsic(StringRef name);
 
+/// It keeps its length, and so the parser's columns.
 std::string disguiseIntrinsic(StringRef name);
 
-/// Any other name is left as it is.
-std::string undisguised(StringRef name);
+/// For a name or a message.
+std::string undisguised(StringRef text);
 
 /// For a module that is about to be written. LLVM's verifier may refuse it afterwards.
 void undisguiseIntrinsics(llvm::Module &module);

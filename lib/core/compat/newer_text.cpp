@@ -219,6 +219,12 @@ private:
   const llvm::fltSemantics *floatType_ = nullptr;
 };
 
+StringRef withoutLeadingComments(StringRef text) {
+  for (text = text.ltrim(); startsWith(text, ";") || startsWith(text, "/*"); text = text.ltrim())
+    text = text.split(text.front() == ';' ? "\n" : "*/").second;
+  return text;
+}
+
 bool endsInString(StringRef text) {
   return text.substr(text.rfind('\n') + 1).count('"') % 2 == 1;
 }
@@ -230,22 +236,18 @@ RespeltText respellNewerText(StringRef text) {
 }
 
 std::string disguiseMistakenIntrinsics(StringRef text) {
-  std::string result;
-  size_t copied = 0;
+  std::string result = text.str();
   for (size_t at = text.find("llvm."); at != StringRef::npos; at = text.find("llvm.", at + 1)) {
     StringRef before = text.take_front(at);
     const StringRef name = text.substr(at).take_while(isWordCharacter);
     StringRef after = text.substr(at + name.size());
     const bool isQuoted = before.consume_back("\"");
     const bool isFunction = endsWith(before, "@") && (!isQuoted || after.consume_front("\"")) &&
-                            startsWith(after.ltrim(), "(");
-    if (!isFunction || !isMistakenForIntrinsic(name) || endsInString(before))
-      continue;
-    result += text.slice(copied, at);
-    result += disguiseIntrinsic(name);
-    copied = at + name.size();
+                            startsWith(withoutLeadingComments(after), "(");
+    if (isFunction && isMistakenForIntrinsic(name) && !endsInString(before))
+      result.replace(at, name.size(), disguiseIntrinsic(name));
   }
-  return result += text.substr(copied);
+  return result;
 }
 
 bool isDebugLine(StringRef line) {

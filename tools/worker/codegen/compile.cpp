@@ -25,6 +25,19 @@ bool isMathsIntrinsic(const llvm::Function &function) {
                             function.getIntrinsicID());
 }
 
+/// The back end would call one as a function, and crashes if it takes metadata.
+void refuseUnknownIntrinsics(const llvm::Module &module) {
+  bool isAnyUsed = false;
+  for (const llvm::Function &function : module)
+    if (function.isIntrinsic() && function.getIntrinsicID() == llvm::Intrinsic::not_intrinsic &&
+        !function.use_empty()) {
+      reply("undefined", function.getName());
+      isAnyUsed = true;
+    }
+  if (isAnyUsed)
+    finish();
+}
+
 MachineChoice choiceIn(const Records &request) {
   constexpr unsigned highestLevel = 3;
   MachineChoice choice{request.valueOf("processor").str(), request.valueOf("features").str()};
@@ -88,6 +101,7 @@ std::string Compiler::generate(llvm::Module &module, const Records &request) {
     if (function.hasAvailableExternallyLinkage())
       function.deleteBody();
   prepareForBackEnd(module, backEnd.machine(), choice.level);
+  refuseUnknownIntrinsics(module);
 
   reserveRegistersFor(module, functions);
   if (request.first("object")) {
