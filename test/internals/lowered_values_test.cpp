@@ -38,7 +38,8 @@ void runOnCpu(const std::string &source, const std::string &release, size_t item
   // The CPU's own libm must not get the chance to answer.
   for (const llvm::Function &function : module->get())
     if (function.isDeclaration() && !startsWith(function.getName(), "llvm.amdgcn.") &&
-        !startsWith(function.getName(), "llvm.mem"))
+        !startsWith(function.getName(), "llvm.mem") && function.getName() != "llvm.smin.i64" &&
+        function.getName() != "llvm.smax.i64")
       CHECK_THAT(function.getName().str(), mentions("__ocml_"));
 
   Request request;
@@ -372,6 +373,37 @@ TEST_CASE("lowered f32 maths is within OpenCL's limits") {
 
 TEST_CASE("lowered f64 maths is within OpenCL's limits") {
   checkEveryFunction<double>({"double", "f64", ""});
+}
+
+TEST_CASE("a float's power with a 64-bit exponent has the right size and sign") {
+  struct Power {
+    int64_t exponent;
+    float base;
+    float result = NAN;
+  };
+  constexpr int64_t huge = int64_t{1} << 40;
+  std::vector<Power> powers;
+  for (const float base : {-2.0F, -1.0F, 0x1.fffffep-1F, -0x1.000002p0F})
+    for (const int64_t exponent : {int64_t{3}, int64_t{-6}, huge, huge + 1, -huge, -huge - 1})
+      powers.push_back({exponent, base});
+  runOnCpu(R"(define amdgpu_kernel void @k(ptr addrspace(1) %powers) {
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %mine = getelementptr {i64, float, float}, ptr addrspace(1) %powers, i32 %id
+      %given = load {i64, float, float}, ptr addrspace(1) %mine
+      %exponent = extractvalue {i64, float, float} %given, 0
+      %base = extractvalue {i64, float, float} %given, 1
+      %result = call float @llvm.powi(float %base, i64 %exponent)
+      %done = insertvalue {i64, float, float} %given, float %result, 2
+      store {i64, float, float} %done, ptr addrspace(1) %mine
+      ret void
+    })",
+           "6.4.3", powers.size(), powers);
+  for (const Power &power : powers) {
+    INFO(power.base << " to the power of " << power.exponent << " gives " << power.result);
+    const long double exact = powl(power.base, static_cast<long double>(power.exponent));
+    CHECK(ulpError(power.result, exact) <= 16);
+    CHECK(std::signbit(power.result) == std::signbit(exact));
+  }
 }
 
 TEST_CASE("C's complex functions get their numbers as clang passes them") {

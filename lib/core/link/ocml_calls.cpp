@@ -26,10 +26,12 @@ StringRef inputsOf(const MathsFunction &function) {
   return function.shape.drop_front().drop_back(hasSecondResult(function) ? 1 : 0);
 }
 
-/// ocml takes 32 bits. A wider number can be clamped only where it is a power of two.
-bool isIntegerFor(const MathsFunction &function, const Type *type) {
+/// ocml takes 32 bits. A wider exponent can be clamped where every result beyond that is the same,
+/// which is not so for the powers of a double near 1.
+bool isIntegerFor(const MathsFunction &function, const Type *type, const Type *real) {
   return type->isIntOrIntVectorTy() &&
-         (type->getScalarSizeInBits() <= 32 || function.name == "ldexp");
+         (type->getScalarSizeInBits() <= 32 || function.name == "ldexp" ||
+          !real->getScalarType()->isDoubleTy());
 }
 
 /// 0 for a scalar.
@@ -65,6 +67,16 @@ Value *convert(Builder &builder, Value *value, Type *type) {
         builder.getInt(llvm::APInt::getSignedMinValue(to).sext(from)));
   }
   return builder.CreateSExtOrTrunc(value, type);
+}
+
+Value *convertInput(Builder &builder, const MathsFunction &function, Value *input, Type *type) {
+  Value *converted = convert(builder, input, type);
+  if (function.name != "powi" || !type->isIntegerTy() ||
+      input->getType()->getIntegerBitWidth() <= type->getIntegerBitWidth())
+    return converted;
+  // A clamped exponent must stay odd or even, which gives a negative number's power its sign.
+  return builder.CreateOr(builder.CreateAnd(converted, ~uint32_t{1}),
+                          builder.CreateAnd(builder.CreateTrunc(input, type), 1));
 }
 
 /// The result, and the second one if there is one.
@@ -153,7 +165,7 @@ bool isIntrinsicType(const MathsFunction &function, const llvm::FunctionType &ty
     const Type *given = type.getParamType(index);
     // powi has one exponent for all lanes.
     if (inputs[index] == 'r' ? given != real
-                             : !isIntegerFor(function, given) ||
+                             : !isIntegerFor(function, given, real) ||
                                    !(given->isIntegerTy() || matches(inputs[index], given)))
       return false;
   }
@@ -206,7 +218,8 @@ Value *emitForIntrinsic(Builder &builder, const MathsFunction &function,
       Value *input = original.getOperand(index);
       if (input->getType()->isVectorTy())
         input = builder.CreateExtractElement(input, lane);
-      inputs.push_back(convert(builder, input, callee.getFunctionType()->getParamType(index)));
+      inputs.push_back(
+          convertInput(builder, function, input, callee.getFunctionType()->getParamType(index)));
     }
     const auto [first, second] = callOcml(builder, function, callee, inputs);
     for (Value *&result : results) {
