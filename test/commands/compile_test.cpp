@@ -205,6 +205,8 @@ TEST_CASE("input that is not IR for an AMD GPU gets the cause and the next step"
   const std::string bitcode = readFile(deviceLibraries("6.4.3") + "/ockl.bc");
   const std::vector<Words> rows = {
       {workspace.path("absent.ll"), "No such file", ".bc or .ll"},
+      {"gfx942:xnack-", "no file named 'gfx942:xnack-'", "-t gfx942:xnack-"},
+      {"gfx942.ll", "No such file", ".bc or .ll"},
       {workspace.makeFolder("folder"), "Is a directory", ".bc or .ll"},
       {workspace.write("empty.ll", ""), "is empty", "-emit-llvm"},
       {input("sin.hip"), "sin.hip:1:", "-emit-llvm"},

@@ -177,6 +177,13 @@ private:
   bool addFiles(bcr_job *job, const std::vector<std::string> &paths,
                 bcr_error *(*add)(bcr_job *, const bcr_module *)) {
     return std::all_of(paths.begin(), paths.end(), [&](const std::string &path) {
+      // `verify` and `ls` take their target in this place.
+      if (path.rfind("gfx", 0) == 0 && path.find_first_of("./") == std::string::npos &&
+          access(path.c_str(), F_OK) != 0) {
+        console_.failWith("io", fmt::format("there is no file named '{}'", path),
+                          fmt::format("if that is the target, write `-t {}`", path));
+        return false;
+      }
       Module module;
       return read(path, module) && check(add(job, module));
     });
