@@ -62,7 +62,8 @@ Expected<Input> entryFor(const Input &input, StringRef target) {
                                         : "name one of its targets");
 }
 
-/// A copy of `input` in the context of `first`, after the same checks.
+/// A copy of `input` in the context of `first`, after the same checks. It is not parsed there,
+/// because each attempt at a later LLVM's IR needs a new context.
 Expected<std::unique_ptr<llvm::Module>> parseBeside(const ParsedModule &first, const Input &input) {
   Expected<ParsedModule> parsed = ParsedModule::parse(*input.contents, input.name);
   if (!parsed)

@@ -1,12 +1,12 @@
 #include "libraries/target_attributes.h"
 #include "resolver/engine.h"
 #include "resolver/fingerprint.h"
+#include "resolver/host_module.h"
 #include "resolver/memory_libraries.h"
 #include "support/fork_hold.h"
 #include "support/front_end.h"
 
 #include <bcresolve/llvm.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 
 #include <unistd.h>
@@ -63,19 +63,6 @@ std::optional<Diagnostic> findInvalidOption(const LinkOptions &options) {
     return invalid(compose("LinkOptions::codeObjectVersion is {0}", version),
                    "use 4, 5 or 6, or leave it unset");
   return std::nullopt;
-}
-
-Error makeReady(llvm::Module &module) {
-#if LLVM_VERSION_MAJOR < 17
-  if (module.getContext().supportsTypedPointers())
-    return fail(BCR_ERROR_INVALID_MODULE, "the module's LLVMContext uses typed pointers",
-                "call setOpaquePointers(true) on the context before the module is made");
-#endif
-  if (Error error = module.materializeAll())
-    return fail(BCR_ERROR_INVALID_MODULE,
-                "cannot read the rest of the module: " + llvm::toString(std::move(error)),
-                "make the module again");
-  return Error::success();
 }
 
 /// What every way in needs.
