@@ -1,5 +1,7 @@
 #include "os/records.h"
 
+#include <llvm/ADT/Twine.h>
+
 namespace bcresolve {
 
 constexpr llvm::StringLiteral endMark = "end 0\n\n";
@@ -26,8 +28,12 @@ std::optional<Records> Records::parse(StringRef bytes) {
 std::string Records::serialise() const {
   std::string bytes;
   for (const auto &[name, value] : records_)
-    bytes.append(compose("{0} {1}\n", name, value.size())).append(value).append("\n");
+    bytes += frame(name, value);
   return bytes.append(endMark);
+}
+
+std::string Records::frame(StringRef name, StringRef value) {
+  return (name + " " + llvm::Twine(value.size()) + "\n" + value + "\n").str();
 }
 
 Records &Records::add(StringRef name, std::string value) {

@@ -10,6 +10,8 @@ public:
   /// Nothing unless `bytes` is a whole series, with its end mark and nothing after it.
   static std::optional<Records> parse(StringRef bytes);
   std::string serialise() const;
+  /// One record, for a series that is written in parts.
+  static std::string frame(StringRef name, StringRef value);
 
   Records &add(StringRef name, std::string value = {});
 

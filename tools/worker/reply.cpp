@@ -1,5 +1,7 @@
 #include "reply.h"
 
+#include "os/records.h"
+
 namespace bcresolve::worker {
 namespace {
 
@@ -9,7 +11,7 @@ std::string heldRecords;
 
 void reply(const char *name, llvm::StringRef bytes) {
   // In one step, so that running out of memory leaves no half record.
-  heldRecords += (llvm::Twine(name) + " " + llvm::Twine(bytes.size()) + "\n" + bytes + "\n").str();
+  heldRecords += Records::frame(name, bytes);
 }
 
 void sendHeldRecords() {

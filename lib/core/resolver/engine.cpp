@@ -298,11 +298,7 @@ Expected<Engine::Decision> Engine::decide(StringRef target, Job &job, Journal &j
   if (!decision)
     return decision.takeError();
   decision->plan.choice.search = job.search;
-  for (const SearchStep &step : journal.trace) {
-    if (step.outcome == Outcome::Chosen)
-      break;
-    decision->plan.choice.brokenInstalls += isBroken(step) ? 1 : 0;
-  }
+  decision->plan.choice.brokenInstalls = llvm::count_if(stepsBeforeChosen(journal.trace), isBroken);
   if (job.foreignSymbols == ForeignSymbols::Warn)
     for (const std::string &name : decision->closure.foreignSymbols)
       if (isWorthAWarning(*job.module, name, job.definedElsewhere))

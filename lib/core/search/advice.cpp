@@ -176,6 +176,10 @@ Diagnostic explainFailure(const Source &firstSource, const SearchTrace &trace,
   return error;
 }
 
+ArrayRef<SearchStep> stepsBeforeChosen(ArrayRef<SearchStep> trace) {
+  return trace.take_until([](const SearchStep &step) { return step.outcome == Outcome::Chosen; });
+}
+
 bool isBroken(const SearchStep &step) {
   if (!step.install)
     return step.listingError && seemsToBeRocm(step);

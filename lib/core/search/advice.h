@@ -18,6 +18,9 @@ Diagnostic explainFailure(const Source &firstSource, const SearchTrace &trace,
 /// does not suit the request is not broken.
 bool isBroken(const SearchStep &step);
 
+/// All of them, if no install was chosen.
+ArrayRef<SearchStep> stepsBeforeChosen(ArrayRef<SearchStep> trace);
+
 /// The warning for a step that is broken or rejected, in favour of `chosen`.
 Diagnostic passedOver(const SearchStep &step, const Install &chosen);
 

@@ -98,10 +98,10 @@ Expected<std::shared_ptr<const Install>> Search::choose(Judge judge, Journal &jo
   if (!chosen)
     return fail(
         explainFailure(sources_.front(), journal.trace, std::move(selection.firstRejection())));
-  for (const SearchStep *step = journal.trace.data(); step->outcome != Outcome::Chosen; ++step)
+  for (const SearchStep &step : stepsBeforeChosen(journal.trace))
     // A variable's own warning has said it already.
-    if (isBroken(*step) && !isRocmVariable(step->origin))
-      journal.warnings.push_back(passedOver(*step, *chosen));
+    if (isBroken(step) && !isRocmVariable(step.origin))
+      journal.warnings.push_back(passedOver(step, *chosen));
   llvm::append_range(journal.warnings, selection.warnings());
   return chosen;
 }
