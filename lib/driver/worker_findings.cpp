@@ -69,12 +69,12 @@ Error checkWorkersReply(const Records &reply, StringRef product, const Program &
   if (problem && reply.first("no-proc"))
     return fail(BCR_ERROR_CHILD_PROCESS, *problem, "mount it: mount -t proc proc /proc");
   const std::string &processor = plan.settings.target.processor.name;
-  const std::string advice =
-      reply.first("has-maths")
-          ? compose("remove what {0} cannot do; for a maths intrinsic, call ocml, as in "
-                    "__ocml_sin_f64",
-                    processor)
-          : compose("remove what {0} cannot do", processor);
+  std::string advice = compose("remove what {0} cannot do", processor);
+  if (reply.first("has-strict-maths"))
+    advice += "; the module has strictfp functions, which LLVM supports only in part on a GPU, so "
+              "try it without strict floating point";
+  else if (reply.first("has-maths"))
+    advice += "; for a maths intrinsic, call ocml, as in __ocml_sin_f64";
   return fail(BCR_ERROR_CODE_GENERATION,
               compose("cannot compile {0} for {1}: {2}", program.module.name(), processor,
                       problem ? *problem : "the worker gave no code object"),

@@ -21,6 +21,18 @@ std::string applying(const std::string &intrinsic, const std::string &type,
                  "", attributes);
 }
 
+/// The constrained form of `name`, in a kernel that uses strict floating point.
+std::string strictly(const std::string &name, const std::string &type) {
+  const std::string second = name == "powi"                                       ? "i32 %n, "
+                             : name == "pow" || name == "atan2" || name == "fdiv" ? type + " %x, "
+                                                                                  : "";
+  return storing(type,
+                 fmt::format(R"(call {0} @llvm.experimental.constrained.{1}({0} %x, {2}
+                                metadata !"round.dynamic", metadata !"fpexcept.strict") strictfp)",
+                             type, name, second),
+                 "", "strictfp");
+}
+
 } // namespace
 
 TEST_CASE("intrinsics and C's names that nothing else could supply compile") {
@@ -47,6 +59,21 @@ TEST_CASE("an intrinsic goes to ocml unless the back end gets it right") {
     CHECK_THAT(workspace.linked(applying(right, "float")), !mentions("__ocml_"));
   CHECK_THAT(workspace.linked(storing("double", "call double @llvm.pow(double %x, double 2.0)")),
              mentions("fmul double") && !mentions("__ocml_"));
+}
+
+TEST_CASE("a constrained intrinsic goes to ocml, unless it must follow the rounding mode") {
+  const IrWorkspace workspace;
+  const std::string type = GENERATE("half", "float", "<2 x double>");
+  for (const std::string name : {"sin", "tanh", "atan2", "exp", "log10", "pow", "powi"}) {
+    INFO(name << " of " << type);
+    CHECK_THAT(workspace.linked(strictly(name, type)),
+               mentions("@__ocml_" + (name == "powi" ? "pown" : name) + "_f") &&
+                   !mentions("constrained." + name));
+    CHECK_THAT(workspace.compile(strictly(name, type), {"--strict"}).err, isEmpty());
+  }
+  for (const char *exact : {"rint", "fdiv"})
+    checkRefusal(workspace.compile(strictly(exact, type)), 1, "cannot compile",
+                 "without strict floating point");
 }
 
 TEST_CASE("an intrinsic that may be approximate stays, if the back end has it at all") {
@@ -173,6 +200,8 @@ TEST_CASE("what compiled with no ROCm still does, and the rest says that ROCm is
   checkAdvice(approximate.err, "llvm.pow.f32, which without ocml is only approximate",
               "--unsafe-math");
   CHECK_THAT(workspace.compile(readFile(input("pow-f32.ll")), {"--unsafe-math"}).err, isEmpty());
+  checkAdvice(workspace.compile(strictly("pow", "float")).err,
+              "constrained.pow.f32, which without ocml is only approximate", "--unsafe-math");
   CHECK(workspace.compile(storing("double", "call double @llvm.exp(double 1.0)")).status == 0);
   for (const char *module : {"exp-f64.ll", "libm-sin.ll", "printf-plain.ll"}) {
     const Outcome refused = workspace.compile(readFile(input(module)));

@@ -9,6 +9,7 @@ declare half @llvm.cos.f16(half)
 declare float @llvm.tan.f32(float)
 declare float @llvm.roundeven.f32(float)
 declare i64 @llvm.lround.i64.f32(float)
+declare float @llvm.experimental.constrained.powi.f32(float, i32, metadata, metadata)
 declare double @modf(double, ptr)
 declare i32 @memcmp(ptr, ptr, i64)
 declare ptr @memmove(ptr, ptr, i64)
@@ -35,5 +36,16 @@ define void @everything(ptr %p, ptr %q, <2 x double> %v, float %x, half %h, i64 
 
 define amdgpu_kernel void @k.everything(ptr %p, ptr %q, <2 x double> %v, float %x, half %h, i64 %n) {
   call void @everything(ptr %p, ptr %q, <2 x double> %v, float %x, half %h, i64 %n)
+  ret void
+}
+
+define void @strict(ptr %p, float %x, i32 %n) strictfp {
+  %power = call float @llvm.experimental.constrained.powi.f32(float %x, i32 %n, metadata !"round.dynamic", metadata !"fpexcept.strict") strictfp
+  store float %power, ptr %p
+  ret void
+}
+
+define amdgpu_kernel void @k.strict(ptr %p, float %x, i32 %n) strictfp {
+  call void @strict(ptr %p, float %x, i32 %n) strictfp
   ret void
 }

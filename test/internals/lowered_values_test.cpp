@@ -66,7 +66,7 @@ void runOnCpu(const std::string &source, const std::string &release, size_t item
   std::memcpy(buffer.data(), reply->first("buffer")->data(), bytes.size());
 }
 
-enum class Form { Libm, Intrinsic, VectorIntrinsic };
+enum class Form { Libm, Intrinsic, VectorIntrinsic, ConstrainedIntrinsic };
 
 /// The items hold Real, and the code computes in this, which may be narrower.
 struct FloatType {
@@ -142,6 +142,10 @@ bool isLowered(StringRef name, Form form, FloatType type) {
   if (form == Form::Libm)
     return !isAmong(name, "fpclassify isfinite isnormal maxmag minmag powi") &&
            !(type.isHalf() && name == "nextafter");
+  if (form == Form::ConstrainedIntrinsic)
+    return isAmong(name,
+                   "acos asin atan atan2 cos cosh exp log log10 pow powi sin sinh tan tanh") ||
+           (!type.isHalf() && isAmong(name, "exp2 log2"));
   return isAmong(name, "acos asin atan atan2 cos cosh exp exp10 fmod frexp ldexp llrint llround "
                        "lrint lround modf pow powi roundeven sin sincos sincospi sinh tan tanh") ||
          isAmong(name, type.isHalf() ? "nearbyint" : "exp2 log log10 log2 sqrt");
@@ -155,7 +159,9 @@ std::string caseFor(StringRef name, StringRef shape, Form form, FloatType type, 
   const auto typeOf = [&](char kind) {
     return isVector ? compose("<3 x {0}>", scalarOf(kind)) : scalarOf(kind);
   };
-  std::string text = compose("define internal void @case.{0}(ptr addrspace(1) %item) {{\n", name);
+  const bool isConstrained = form == Form::ConstrainedIntrinsic;
+  std::string text = compose("define internal void @case.{0}(ptr addrspace(1) %item) {1} {{\n",
+                             name, isConstrained ? "strictfp" : "");
   for (unsigned field = 0; field < 7; ++field)
     text +=
         compose("%field{0} = getelementptr %item, ptr addrspace(1) %item, i32 0, i32 {0}\n", field);
@@ -181,7 +187,11 @@ std::string caseFor(StringRef name, StringRef shape, Form form, FloatType type, 
   }
 
   std::string result = typeOf(shape.front());
-  std::string callee = "llvm." + name.str();
+  std::string callee = (isConstrained ? "llvm.experimental.constrained." : "llvm.") + name.str();
+  if (isConstrained) {
+    pass("metadata", R"(!"round.tonearest")");
+    pass("metadata", R"(!"fpexcept.strict")");
+  }
   std::string after = compose("%first = freeze {0} %result\n", result);
   const auto passPointer = [&](const char *value, char kind) {
     text += compose("{0}.slot = alloca {1}, addrspace(5)\n"
@@ -279,7 +289,8 @@ bool isWithinLimit(const sweep::MathsFunction<Real> &function, const Item<Real> 
 
 template <typename Real> void checkEveryFunction(FloatType type) {
   const std::string release = GENERATE("5.2.3", "6.4.3", "10.1");
-  const Form form = GENERATE(Form::Libm, Form::Intrinsic, Form::VectorIntrinsic);
+  const Form form =
+      GENERATE(Form::Libm, Form::Intrinsic, Form::VectorIntrinsic, Form::ConstrainedIntrinsic);
   std::vector<sweep::MathsFunction<Real>> functions = allFunctions<Real>();
   llvm::erase_if(functions, [&](const auto &each) { return !isLowered(each.name, form, type); });
 

@@ -16,7 +16,8 @@ void checkLowers(int llvm, const char *release) {
 
   const std::string text = run({systemProgram("llvm-dis-22"), linked, "-o", "-"}, {}).out;
   CHECK_THAT(text, mentions("@__ocml_exp_f64(") && mentions("@__ocml_pow_f32(") &&
-                       mentions("@__ocml_cos_f16(") && mentions("@__ocml_tan_f32("));
+                       mentions("@__ocml_cos_f16(") && mentions("@__ocml_tan_f32(") &&
+                       mentions("@__ocml_pown_f32("));
   // Only from LLVM 22 on does the back end compute a remainder exactly.
   CHECK((text.find("@__ocml_fmod_f32(") != std::string::npos) == (llvm < 22));
 

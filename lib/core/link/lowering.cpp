@@ -60,6 +60,16 @@ bool hasOddTypes(const MathsFunction &maths, const Instruction &instruction) {
                    instruction.getOperand(0)->getType()->getScalarType()->isBFloatTy();
 }
 
+BackEndSupport supportFor(const MathsFunction &maths, const Instruction &instruction,
+                          StringRef name, Precision precision) {
+  if (isConstrainedIntrinsic(name))
+    return maths.constrainedSupport(precision);
+  if (isSmallPower(maths, instruction))
+    return {0, 0};
+  return hasOddTypes(maths, instruction) ? BackEndSupport()
+                                         : maths.backEnd[static_cast<size_t>(precision)];
+}
+
 bool isSquare(const MathsFunction &maths, const Instruction &instruction) {
   return maths.name == "pow" &&
          instruction.getOperand(1) == llvm::ConstantFP::get(instruction.getType(), 2.0);
@@ -145,10 +155,8 @@ private:
     const std::optional<Precision> precision = precisionOf(*instruction.getOperand(0)->getType());
     if (!precision)
       return false;
-    const BackEndSupport support = hasOddTypes(maths, instruction)
-                                       ? BackEndSupport()
-                                       : maths.backEnd[static_cast<size_t>(*precision)];
-    if (policy_.llvmMajor >= support.accurateFrom || isSmallPower(maths, instruction))
+    const BackEndSupport support = supportFor(maths, instruction, name, *precision);
+    if (policy_.llvmMajor >= support.accurateFrom)
       return false;
     const Function &function = *instruction.getFunction();
     const bool compiles = policy_.llvmMajor >= support.compilesFrom;

@@ -119,6 +119,8 @@ constexpr MathsFunction mathsFunctions[] = {
     {"y1", "rr"},
 };
 
+constexpr llvm::StringLiteral constrainedPrefix = "llvm.experimental.constrained.";
+
 const MathsFunction *find(StringRef name) {
   const MathsFunction *found = llvm::partition_point(
       mathsFunctions, [&](const MathsFunction &function) { return function.name < name; });
@@ -133,8 +135,28 @@ std::string MathsFunction::ocmlName(Precision precision) const {
          suffixes[static_cast<size_t>(precision)];
 }
 
+BackEndSupport MathsFunction::constrainedSupport(Precision precision) const {
+  const bool isOneInstruction = isOneOf(name, {"exp2", "log2"});
+  if (precision == Precision::Half && isOneInstruction)
+    return right;
+  return precision == Precision::Single && (isOneInstruction || isOneOf(name, {"pow", "powi"}))
+             ? rough
+             : absent;
+}
+
+bool isConstrainedIntrinsic(StringRef name) {
+  return startsWith(name, constrainedPrefix);
+}
+
 const MathsFunction *findMathsIntrinsic(StringRef name) {
-  return name.consume_front("llvm.") ? find(name.split('.').first) : nullptr;
+  if (!name.consume_front(constrainedPrefix))
+    return name.consume_front("llvm.") ? find(name.split('.').first) : nullptr;
+  // The others, such as sqrt and rint, must follow the rounding mode exactly, and ocml's do not.
+  name = name.split('.').first;
+  return isOneOf(name, {"acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "exp2", "log",
+                        "log10", "log2", "pow", "powi", "sin", "sinh", "tan", "tanh"})
+             ? find(name)
+             : nullptr;
 }
 
 std::optional<LibmName> findLibmName(StringRef name) {

@@ -31,9 +31,15 @@ struct MathsFunction {
 
   /// Such as "__ocml_sin_f32".
   std::string ocmlName(Precision precision) const;
+  /// As `backEnd`, for the intrinsic's constrained form.
+  BackEndSupport constrainedSupport(Precision precision) const;
 };
 
-/// The function that an intrinsic such as "llvm.sin.v4f32" computes; null for any other name.
+/// The form that strict floating point uses, with metadata for the rounding mode and exceptions.
+bool isConstrainedIntrinsic(StringRef name);
+
+/// The function that an intrinsic such as "llvm.sin.v4f32" computes; null for any other name, and
+/// for a constrained one that ocml cannot stand in for.
 const MathsFunction *findMathsIntrinsic(StringRef name);
 
 struct LibmName {

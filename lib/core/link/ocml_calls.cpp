@@ -83,15 +83,22 @@ Value *convertInput(Builder &builder, const MathsFunction &function, Value *inpu
 std::pair<Value *, Value *> callOcml(Builder &builder, const MathsFunction &function,
                                      llvm::FunctionCallee callee,
                                      llvm::SmallVectorImpl<Value *> &inputs) {
+  const auto call = [&] {
+    llvm::CallInst *result = builder.CreateCall(callee, inputs);
+    // Inlining would make ocml's arithmetic constrained, and the back end has little of that.
+    if (builder.getIsFPConstrained())
+      result->setIsNoInline();
+    return result;
+  };
   if (!hasSecondResult(function))
-    return {builder.CreateCall(callee, inputs), nullptr};
+    return {call(), nullptr};
   Type *type = function.shape.back() == 'I' ? builder.getInt32Ty() : inputs.front()->getType();
   llvm::BasicBlock &entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
   Value *slot =
       Builder(&entry, entry.begin())
           .Insert(new llvm::AllocaInst(type, privateAddressSpace, nullptr, llvm::Align(8)));
   inputs.push_back(slot);
-  Value *first = builder.CreateCall(callee, inputs);
+  Value *first = call();
   return {first, builder.CreateAlignedLoad(type, slot, llvm::Align(8))};
 }
 
@@ -152,7 +159,9 @@ llvm::FunctionType *ocmlType(const MathsFunction &function, Precision precision,
 
 bool isIntrinsicType(const MathsFunction &function, const llvm::FunctionType &type) {
   const StringRef inputs = inputsOf(function);
-  if (inputs.front() != 'r' || type.getNumParams() != inputs.size() ||
+  const ArrayRef<Type *> values =
+      type.params().take_until([](const Type *each) { return each->isMetadataTy(); });
+  if (inputs.front() != 'r' || values.size() != inputs.size() ||
       !precisionOf(*type.getParamType(0)))
     return false;
   const Type *real = type.getParamType(0);

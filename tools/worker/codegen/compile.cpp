@@ -25,6 +25,10 @@ bool isMathsIntrinsic(const llvm::Function &function) {
                             function.getIntrinsicID());
 }
 
+bool usesStrictMaths(const llvm::Function &function) {
+  return function.hasFnAttribute(llvm::Attribute::StrictFP);
+}
+
 /// The back end would call one as a function, and crashes if it takes metadata.
 void refuseUnknownIntrinsics(const llvm::Module &module) {
   bool isAnyUsed = false;
@@ -80,6 +84,8 @@ bool Compiler::answer(const Records &request) {
 std::string Compiler::generate(llvm::Module &module, const Records &request) {
   if (llvm::any_of(module, isMathsIntrinsic))
     reply("has-maths", "");
+  if (llvm::any_of(module, usesStrictMaths))
+    reply("has-strict-maths", "");
   // Inline assembly may include a file. If the folder is gone, that fails by itself.
   std::ignore = llvm::sys::fs::set_current_path(request.valueOf("folder"));
   const MachineChoice choice = choiceIn(request);
