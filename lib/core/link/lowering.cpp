@@ -62,12 +62,12 @@ bool hasOddTypes(const MathsFunction &maths, const Instruction &instruction) {
 
 BackEndSupport supportFor(const MathsFunction &maths, const Instruction &instruction,
                           StringRef name, Precision precision) {
+  const auto column = static_cast<size_t>(precision);
   if (isConstrainedIntrinsic(name))
-    return maths.constrainedSupport(precision);
+    return (*maths.constrained)[column];
   if (isSmallPower(maths, instruction))
     return {0, 0};
-  return hasOddTypes(maths, instruction) ? BackEndSupport()
-                                         : maths.backEnd[static_cast<size_t>(precision)];
+  return hasOddTypes(maths, instruction) ? BackEndSupport() : maths.backEnd[column];
 }
 
 bool isSquare(const MathsFunction &maths, const Instruction &instruction) {

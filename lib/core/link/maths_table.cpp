@@ -15,17 +15,18 @@ constexpr BackEndSupport rough = {0, BackEndSupport::never};
 constexpr BackEndSupport roughFrom22 = {22, BackEndSupport::never};
 constexpr BackEndSupport roughBefore19 = {0, 19};
 constexpr BackEndSupport roughBefore22 = {0, 22};
+constexpr SupportByPrecision allAbsent = {absent, absent, absent};
 
 /// Sorted by name.
 constexpr MathsFunction mathsFunctions[] = {
-    {"acos", "rr"},
+    {"acos", "rr", {}, allAbsent},
     {"acosh", "rr"},
     {"acospi", "rr"},
-    {"asin", "rr"},
+    {"asin", "rr", {}, allAbsent},
     {"asinh", "rr"},
     {"asinpi", "rr"},
-    {"atan", "rr"},
-    {"atan2", "rrr"},
+    {"atan", "rr", {}, allAbsent},
+    {"atan2", "rrr", {}, allAbsent},
     {"atan2pi", "rrr"},
     {"atanh", "rr"},
     {"atanpi", "rr"},
@@ -43,8 +44,8 @@ constexpr MathsFunction mathsFunctions[] = {
     {"cexp", "cc"},
     {"clog", "cc"},
     {"copysign", "rrr", {right, right, right}},
-    {"cos", "rr", {rough, rough, absent}},
-    {"cosh", "rr"},
+    {"cos", "rr", {rough, rough, absent}, allAbsent},
+    {"cosh", "rr", {}, allAbsent},
     {"cospi", "rr"},
     {"csin", "cc"},
     {"csinh", "cc"},
@@ -53,19 +54,19 @@ constexpr MathsFunction mathsFunctions[] = {
     {"ctanh", "cc"},
     {"erf", "rr"},
     {"erfc", "rr"},
-    {"exp", "rr", {roughBefore19, roughBefore19, absent}},
+    {"exp", "rr", {roughBefore19, roughBefore19, absent}, allAbsent},
     {"exp10", "rr", {from19, from19, absent}},
-    {"exp2", "rr", {right, roughBefore19, absent}},
+    {"exp2", "rr", {right, roughBefore19, absent}, {{right, rough, absent}}},
     {"expm1", "rr"},
     {"fabs", "rr", {right, right, right}},
     {"fdim", "rrr"},
-    {"finite", "ir", {}, "isfinite"},
+    {"finite", "ir", {}, {}, "isfinite"},
     {"floor", "rr", {right, right, right}},
     {"fma", "rrrr", {right, right, right}},
     {"fmax", "rrr"},
-    {"fmaxmag", "rrr", {}, "maxmag"},
+    {"fmaxmag", "rrr", {}, {}, "maxmag"},
     {"fmin", "rrr"},
-    {"fminmag", "rrr", {}, "minmag"},
+    {"fminmag", "rrr", {}, {}, "minmag"},
     {"fmod", "rrr", {roughBefore22, roughBefore22, roughBefore22}},
     {"frexp", "rrI", {from19, from19, from19}},
     {"hypot", "rrr"},
@@ -77,21 +78,21 @@ constexpr MathsFunction mathsFunctions[] = {
     {"ldexp", "rri", {from19, from19, from19}},
     {"lgamma", "rr"},
     {"lgamma_r", "rrI"},
-    {"llrint", "lr", {from22, from22, from22}, "rint"},
-    {"llround", "lr", {from22, from22, from22}, "round"},
-    {"log", "rr", {right, roughBefore19, absent}},
-    {"log10", "rr", {right, roughBefore19, absent}},
+    {"llrint", "lr", {from22, from22, from22}, {}, "rint"},
+    {"llround", "lr", {from22, from22, from22}, {}, "round"},
+    {"log", "rr", {right, roughBefore19, absent}, allAbsent},
+    {"log10", "rr", {right, roughBefore19, absent}, allAbsent},
     {"log1p", "rr"},
-    {"log2", "rr", {right, roughBefore19, absent}},
+    {"log2", "rr", {right, roughBefore19, absent}, {{right, rough, absent}}},
     {"logb", "rr"},
-    {"lrint", "lr", {from22, from22, from22}, "rint"},
-    {"lround", "lr", {from22, from22, from22}, "round"},
+    {"lrint", "lr", {from22, from22, from22}, {}, "rint"},
+    {"lround", "lr", {from22, from22, from22}, {}, "round"},
     {"modf", "rrR"},
     {"nan", "rs"},
     {"nearbyint", "rr", {from19, right, right}},
     {"nextafter", "rrr"},
-    {"pow", "rrr", {rough, rough, absent}},
-    {"powi", "rri", {rough, rough, absent}, "pown"},
+    {"pow", "rrr", {rough, rough, absent}, {{absent, rough, absent}}},
+    {"powi", "rri", {rough, rough, absent}, {{absent, rough, absent}}, "pown"},
     {"pown", "rri"},
     {"powr", "rrr"},
     {"remainder", "rrr"},
@@ -99,19 +100,19 @@ constexpr MathsFunction mathsFunctions[] = {
     {"rint", "rr", {right, right, right}},
     {"rootn", "rri"},
     {"round", "rr", {right, right, right}},
-    {"roundeven", "rr", {from19, from19, from19}, "rint"},
+    {"roundeven", "rr", {from19, from19, from19}, {}, "rint"},
     {"rsqrt", "rr"},
     {"scalb", "rrr"},
     {"scalbn", "rri"},
     {"signbit", "ir"},
-    {"sin", "rr", {rough, rough, absent}},
+    {"sin", "rr", {rough, rough, absent}, allAbsent},
     {"sincos", "RrR", {roughFrom22, roughFrom22, absent}},
     {"sincospi", "RrR"},
-    {"sinh", "rr"},
+    {"sinh", "rr", {}, allAbsent},
     {"sinpi", "rr"},
     {"sqrt", "rr", {right, roughBefore19, roughBefore19}},
-    {"tan", "rr"},
-    {"tanh", "rr"},
+    {"tan", "rr", {}, allAbsent},
+    {"tanh", "rr", {}, allAbsent},
     {"tanpi", "rr"},
     {"tgamma", "rr"},
     {"trunc", "rr", {right, right, right}},
@@ -135,15 +136,6 @@ std::string MathsFunction::ocmlName(Precision precision) const {
          suffixes[static_cast<size_t>(precision)];
 }
 
-BackEndSupport MathsFunction::constrainedSupport(Precision precision) const {
-  const bool isOneInstruction = isOneOf(name, {"exp2", "log2"});
-  if (precision == Precision::Half && isOneInstruction)
-    return right;
-  return precision == Precision::Single && (isOneInstruction || isOneOf(name, {"pow", "powi"}))
-             ? rough
-             : absent;
-}
-
 bool isConstrainedIntrinsic(StringRef name) {
   return startsWith(name, constrainedPrefix);
 }
@@ -151,12 +143,8 @@ bool isConstrainedIntrinsic(StringRef name) {
 const MathsFunction *findMathsIntrinsic(StringRef name) {
   if (!name.consume_front(constrainedPrefix))
     return name.consume_front("llvm.") ? find(name.split('.').first) : nullptr;
-  // The others, such as sqrt and rint, must follow the rounding mode exactly, and ocml's do not.
-  name = name.split('.').first;
-  return isOneOf(name, {"acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "exp2", "log",
-                        "log10", "log2", "pow", "powi", "sin", "sinh", "tan", "tanh"})
-             ? find(name)
-             : nullptr;
+  const MathsFunction *function = find(name.split('.').first);
+  return function && function->constrained ? function : nullptr;
 }
 
 std::optional<LibmName> findLibmName(StringRef name) {

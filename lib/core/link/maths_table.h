@@ -17,6 +17,8 @@ struct BackEndSupport {
   unsigned accurateFrom = never;
 };
 
+using SupportByPrecision = std::array<BackEndSupport, 3>;
+
 struct MathsFunction {
   /// C's name for doubles, and the intrinsic's after "llvm.".
   llvm::StringLiteral name;
@@ -24,15 +26,16 @@ struct MathsFunction {
   /// is a pointer through which one is returned. l is a real that is then converted to an integer,
   /// and s a string that is ignored.
   llvm::StringLiteral shape;
-  /// By Precision. Matters only if LLVM has such an intrinsic.
-  std::array<BackEndSupport, 3> backEnd = {};
+  /// Matters only if LLVM has such an intrinsic.
+  SupportByPrecision backEnd = {};
+  /// The same for the constrained intrinsic. None where ocml cannot stand in for it: sqrt, rint and
+  /// their kin must follow the rounding mode exactly.
+  std::optional<SupportByPrecision> constrained = std::nullopt;
   /// Where ocml's name is another.
   llvm::StringLiteral ocmlStem = "";
 
   /// Such as "__ocml_sin_f32".
   std::string ocmlName(Precision precision) const;
-  /// As `backEnd`, for the intrinsic's constrained form.
-  BackEndSupport constrainedSupport(Precision precision) const;
 };
 
 /// The form that strict floating point uses, with metadata for the rounding mode and exceptions.
