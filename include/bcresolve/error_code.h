@@ -38,7 +38,11 @@ typedef enum bcr_error_code {
   /* A fault in this library. */
   BCR_ERROR_INTERNAL = 18,
   /* The caller has cancelled the job. */
-  BCR_ERROR_CANCELLED = 19
+  BCR_ERROR_CANCELLED = 19,
+  /* A running kernel did what it must not: it left its memory, trapped or could not finish. */
+  BCR_ERROR_KERNEL_FAULT = 20,
+  /* The emulator does not have the processor, or an instruction that the kernel reached. */
+  BCR_ERROR_NOT_EMULATED = 21
 } bcr_error_code;
 
 /* Values never change; later releases may add more. */

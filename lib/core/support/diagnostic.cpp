@@ -95,7 +95,7 @@ bcr_error_code peekErrorCode(Error &error) {
 }
 
 const char *errorCodeName(bcr_error_code code) {
-  static constexpr std::array<const char *, BCR_ERROR_CANCELLED + 1> names = {
+  static constexpr std::array<const char *, BCR_ERROR_NOT_EMULATED + 1> names = {
       "ok",
       "invalid-argument",
       "invalid-target",
@@ -115,7 +115,9 @@ const char *errorCodeName(bcr_error_code code) {
       "strict",
       "out-of-memory",
       "internal",
-      "cancelled"};
+      "cancelled",
+      "kernel-fault",
+      "not-emulated"};
   const auto index = static_cast<size_t>(code);
   return index < names.size() ? names[index] : "unknown";
 }

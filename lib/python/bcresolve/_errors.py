@@ -30,6 +30,8 @@ class ErrorCode(enum.IntEnum):
     OUT_OF_MEMORY = 17
     INTERNAL = 18
     CANCELLED = 19
+    KERNEL_FAULT = 20
+    NOT_EMULATED = 21
 
 
 class Error(Exception):
