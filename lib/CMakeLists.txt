@@ -61,4 +61,5 @@ set_target_properties(bcresolve PROPERTIES
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/capi/exports.map")
 add_dependencies(bcresolve bcresolve-worker bcresolve-launcher)
 
+add_subdirectory(emulator)
 add_subdirectory(shim)
