@@ -31,8 +31,10 @@ include(cmake/BuildSettings.cmake)
 if(BCRESOLVE_SANITIZE)
   include(cmake/Sanitizers.cmake)
 endif()
+include(cmake/BuiltIn.cmake)
 include(cmake/LlvmLibrary.cmake)
-bcresolve_add_llvm_library("${PROJECT_SOURCE_DIR}/lib/core" "${PROJECT_SOURCE_DIR}/include")
+bcresolve_add_llvm_library("${PROJECT_SOURCE_DIR}/lib/core" "${PROJECT_SOURCE_DIR}/include"
+  "${built_in_root}")
 bcresolve_enable_warnings(bcresolve_llvm)
 
 if(BCRESOLVE_BUILD_TOOLS)
@@ -43,6 +45,8 @@ if(BCRESOLVE_BUILD_TOOLS)
     include(cmake/Portable.cmake)
   endif()
   add_subdirectory(lib)
+  target_compile_definitions(bcresolve PRIVATE BCRESOLVE_HAS_BUILT_IN=$<BOOL:${BCRESOLVE_BUILT_IN}>
+    BCRESOLVE_LIB_TO_BUILT_IN="${BCRESOLVE_LIB_TO_BUILT_IN}")
   # Other targets have the same sources, and the linter should read each once.
   set_target_properties(bcresolve_llvm PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   add_subdirectory(tools)

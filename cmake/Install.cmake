@@ -15,13 +15,16 @@ install(FILES cmake/LlvmLibrary.cmake DESTINATION "${package_dir}")
 
 configure_package_config_file(cmake/bcresolveConfig.cmake.in package/bcresolveConfig.cmake
   INSTALL_DESTINATION "${package_dir}"
-  PATH_VARS BCRESOLVE_SOURCE_INSTALL_DIR CMAKE_INSTALL_INCLUDEDIR)
+  PATH_VARS BCRESOLVE_BUILT_IN_DIR BCRESOLVE_SOURCE_INSTALL_DIR CMAKE_INSTALL_INCLUDEDIR)
 # A program written against one release keeps working with every later one.
 write_basic_package_version_file(package/bcresolveConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/package/" DESTINATION "${package_dir}")
 
+bcresolve_install_built_in("")
+include(cmake/Notices.cmake)
+bcresolve_install_notices("${CMAKE_INSTALL_DATADIR}/doc/bcresolve")
+
 if(NOT BCRESOLVE_BUILD_TOOLS)
-  install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/bcresolve")
   return()
 endif()
 
@@ -44,9 +47,6 @@ foreach(folder site-functions vendor-completions)
   install(FILES tools/completion/bcresolve.zsh RENAME _bcresolve
     DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/${folder}")
 endforeach()
-
-include(cmake/Notices.cmake)
-bcresolve_install_notices("${CMAKE_INSTALL_DATADIR}/doc/bcresolve")
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(lib/python)

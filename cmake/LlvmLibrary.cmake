@@ -2,8 +2,9 @@
 # sources and this file, and the host's own build compiles them.
 
 # Defines bcresolve::llvm from the sources in `source_dir`, against the LLVM that find_package(LLVM)
-# has found or, where LLVM is part of the same build, that LLVM_INCLUDE_DIRS names.
-function(bcresolve_add_llvm_library source_dir include_dir)
+# has found or, where LLVM is part of the same build, that LLVM_INCLUDE_DIRS names. It looks for
+# the built-in libraries at BCRESOLVE_BUILT_IN_PATH if the host has set that, else in `built_in`.
+function(bcresolve_add_llvm_library source_dir include_dir built_in)
   if(LLVM_VERSION_MAJOR AND (LLVM_VERSION_MAJOR LESS 15 OR LLVM_VERSION_MAJOR GREATER 23))
     message(WARNING "bcresolve::llvm is tested with LLVM 15 to 23, and this is ${LLVM_VERSION_MAJOR}")
   endif()
@@ -20,6 +21,13 @@ function(bcresolve_add_llvm_library source_dir include_dir)
   target_include_directories(bcresolve_llvm SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
   separate_arguments(definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
   target_compile_definitions(bcresolve_llvm PUBLIC ${definitions})
+
+  if(DEFINED BCRESOLVE_BUILT_IN_PATH)
+    set(built_in "${BCRESOLVE_BUILT_IN_PATH}")
+  elseif(NOT EXISTS "${built_in}")
+    set(built_in "")
+  endif()
+  target_compile_definitions(bcresolve_llvm PRIVATE "BCRESOLVE_BUILT_IN_PATH=\"${built_in}\"")
 
   # A process must hold LLVM once, so this has to be the form that the host links.
   if(NOT DEFINED BCRESOLVE_LLVM_LIBRARIES)

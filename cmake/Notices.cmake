@@ -1,5 +1,5 @@
-# This project's licence, which is LLVM's, and those of the code that is linked in statically. The
-# texts are copied from the packages that supplied that code.
+# This project's licence, which is LLVM's, and those of the code that is linked in statically or
+# built in. The texts are copied from the packages that supplied that code.
 
 # conda leaves a package's licences in its cache, and records where that is.
 function(bcresolve_conda_licence_folder result package)
@@ -20,6 +20,10 @@ function(bcresolve_find_licence name conda_package)
   endif()
   find_file(BCRESOLVE_LICENCE_${name} NAMES ${ARGN} PATHS ${folders} NO_DEFAULT_PATH
     DOC "The licence text for ${name}, to install beside the binaries")
+  bcresolve_add_licence(${name})
+endfunction()
+
+function(bcresolve_add_licence name)
   if(BCRESOLVE_LICENCE_${name})
     set_property(GLOBAL APPEND PROPERTY BCRESOLVE_LICENCES ${name})
   else()
@@ -32,9 +36,14 @@ set(llvm_texts llvm/LICENSE.TXT licenses/llvm-libs/LICENSE.TXT licenses/llvm/LIC
 bcresolve_find_licence(LLVM llvmdev doc/llvm-${LLVM_VERSION_MAJOR}-dev/copyright ${llvm_texts})
 # Debian's copyright file for LLVM only refers to this text.
 bcresolve_find_licence(Apache llvmdev common-licenses/Apache-2.0 ${llvm_texts})
-bcresolve_find_licence(fmt fmt doc/libfmt-dev/copyright licenses/fmt/LICENSE LICENSE)
-bcresolve_find_licence(CLI11 cli11 doc/libcli11-dev/copyright
-  licenses/cli11-devel/LICENSE licenses/cli11/LICENSE LICENSE)
+if(BCRESOLVE_BUILT_IN)
+  bcresolve_add_licence(ROCm)
+endif()
+if(BCRESOLVE_BUILD_TOOLS)
+  bcresolve_find_licence(fmt fmt doc/libfmt-dev/copyright licenses/fmt/LICENSE LICENSE)
+  bcresolve_find_licence(CLI11 cli11 doc/libcli11-dev/copyright
+    licenses/cli11-devel/LICENSE licenses/cli11/LICENSE LICENSE)
+endif()
 if(BCRESOLVE_PORTABLE)
   bcresolve_find_licence(zlib zlib doc/zlib1g-dev/copyright LICENSE)
   bcresolve_find_licence(zstd zstd-static doc/libzstd-dev/copyright LICENSE)

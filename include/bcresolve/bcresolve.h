@@ -98,7 +98,9 @@ typedef enum bcr_switch {
    * neither those nor LLVM's maths intrinsics become calls to the libraries. */
   BCR_SWITCH_LOWER_MATH = 7,
   /* Compile much sooner, to a kernel that may use more registers. It has no effect at level 0. */
-  BCR_SWITCH_QUICK = 8
+  BCR_SWITCH_QUICK = 8,
+  /* Try the libraries that came with this one, after all others. On unless BCRESOLVE_BUILT_IN=0. */
+  BCR_SWITCH_BUILT_IN = 9
 } bcr_switch;
 
 /* How messages name an option: bcr_options_set_wave_size, --wave or wave_size=. */
@@ -116,7 +118,7 @@ BCR_API void bcr_options_destroy(bcr_options *options);
 /* Search this bitcode folder, or this root, and no other place. The folder wins over the root. */
 BCR_API bcr_error *bcr_options_set_device_lib_path(bcr_options *options, const char *path);
 BCR_API bcr_error *bcr_options_set_rocm_path(bcr_options *options, const char *path);
-/* A prefix for every built-in place, such as /opt and /sys. Default: BCRESOLVE_SYSROOT. */
+/* A prefix for every usual place, such as /opt and /sys. Default: BCRESOLVE_SYSROOT. */
 BCR_API bcr_error *bcr_options_set_sysroot(bcr_options *options, const char *path);
 /* The libamdhip64.so that verification launches with. Default: searched for. */
 BCR_API bcr_error *bcr_options_set_hip_library(bcr_options *options, const char *path);

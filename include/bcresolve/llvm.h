@@ -56,7 +56,7 @@ struct LinkOptions {
   /// Search this bitcode folder, or this root, and no other place.
   std::string deviceLibPath;
   std::string rocmPath;
-  /// A prefix for every built-in place, such as /opt. Default: BCRESOLVE_SYSROOT.
+  /// A prefix for every usual place, such as /opt. Default: BCRESOLVE_SYSROOT.
   std::string sysroot;
   /// NAME=VALUE strings in place of the process's environment.
   std::optional<std::vector<std::string>> environment;
@@ -69,6 +69,10 @@ struct LinkOptions {
   /// By default, LLVM's maths intrinsics become calls to ocml where the back end would fail on them
   /// or be inexact. True does that for C's names too, such as sinf and printf; false, for neither.
   std::optional<bool> lowerMath;
+
+  /// Try the libraries that came with this library, after all others. By default it does, unless
+  /// BCRESOLVE_BUILT_IN is 0.
+  std::optional<bool> builtIn;
 };
 
 /// What a link chose. The code generator and the launch must agree with it.

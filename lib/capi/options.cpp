@@ -12,21 +12,22 @@ using namespace bcresolve;
 
 namespace {
 
-std::string locateChildFolder() {
+std::string besideThisLibrary(StringRef rest) {
   Dl_info self = {};
   llvm::SmallString<256> path;
-  if (!dladdr(reinterpret_cast<void *>(&locateChildFolder), &self) ||
+  if (!dladdr(reinterpret_cast<void *>(&besideThisLibrary), &self) ||
       llvm::sys::fs::real_path(self.dli_fname, path))
     return "/";
   std::string folder = parentPath(path);
-  StringRef rest = BCRESOLVE_LIB_TO_CHILDREN;
   while (rest.consume_front("../"))
     folder = parentPath(folder);
   return joinPath(folder, rest);
 }
 
 /// Found at load: the library's path may be relative, and the host may change directory later.
-const std::string childFolder = locateChildFolder();
+const std::string childFolder = besideThisLibrary(BCRESOLVE_LIB_TO_CHILDREN);
+const std::string builtInRoot =
+    BCRESOLVE_HAS_BUILT_IN ? besideThisLibrary(BCRESOLVE_LIB_TO_BUILT_IN) : "";
 
 template <typename Change> bcr_error *update(bcr_options *options, Change change) {
   return bcresolve::update("options", options, change);
@@ -154,6 +155,8 @@ bcr_error *bcr_options_set_switch(bcr_options *options, bcr_switch which, bool o
       return set(options->request.lowerMath);
     if (rawValue(which) == BCR_SWITCH_QUICK)
       return set(options->driver.quick);
+    if (rawValue(which) == BCR_SWITCH_BUILT_IN)
+      return set(options->search.triesBuiltIn);
     if (rawValue(which) == BCR_SWITCH_STRICT)
       return set(options->request.strict);
     if (rawValue(which) == BCR_SWITCH_REQUIRE_GPU)
@@ -175,6 +178,9 @@ bcr_error *bcr_resolver_create(const bcr_options *options, bcr_resolver **out) {
             compose("BCRESOLVE_LLVM is {0}, which is not an LLVM version", quote(named)),
             "unset it, or give the major version, as in: export BCRESOLVE_LLVM=19");
     }
+    given.search.builtInRoot = builtInRoot;
+    if (Error error = readBuiltInVariable(system, given.search))
+      return error;
     given.verify.hip.timeLimit = given.timeLimit.value_or(given.verify.hip.timeLimit);
     given.verify.quick = given.driver.quick;
     given.driver.timeLimit = given.timeLimit.value_or(given.driver.timeLimit);

@@ -47,15 +47,39 @@ private:
       return nullptr;
     }
     const Install &chosen = *chosenStep(journal.trace)->install;
+    if (chosenStep(journal.trace)->isBuiltIn())
+      checkWhatOtherToolsFind();
     for (const SearchStep &step : journal.trace) {
       if (step.outcome == Outcome::Rejected || isBroken(step))
         add({"install", Status::Warning, passedOver(step, chosen)});
       else if (step.outcome == Outcome::Chosen || step.outcome == Outcome::Usable)
         add(passed("install",
-                   compose("{0}: {1}{2}", step.path, describeInstall(system_, *step.install),
+                   compose("{0}: {1}{2}{3}", step.path, step.isBuiltIn() ? "built in, " : "",
+                           describeInstall(system_, *step.install),
                            step.outcome == Outcome::Chosen ? "; first choice" : "")));
     }
     return &chosen;
+  }
+
+  /// A machine may do without ROCm, but one that it has should work.
+  void checkWhatOtherToolsFind() {
+    SearchOptions options = engine_.searchOptions();
+    options.triesBuiltIn = false;
+    Journal journal;
+    Error error = Engine(system_, options, engine_.request()).survey("", journal).takeError();
+    if (!error)
+      return;
+    Check check = failed("install", std::move(error));
+    if (llvm::none_of(journal.trace, [](const SearchStep &step) {
+          return step.install || step.looksLikeRocm || isBroken(step);
+        })) {
+      check.status = Status::Warning;
+      check.finding.message = "other tools cannot find device libraries: this machine has only "
+                              "those that are built into bcresolve";
+      check.finding.notes.clear();
+    }
+    check.finding.fix += ";\nor give other tools the built-in ones: eval \"$(bcresolve env)\"";
+    add(std::move(check));
   }
 
   /// A wrong variable only costs this library a warning, but it stops clang and XLA.
@@ -250,8 +274,12 @@ private:
            warning(BCR_WARNING_INSTALL_PASSED_OVER,
                    compose("{0}: the first choice, {1}, {2}: {3}", target, step.path,
                            isRejected ? "cannot compile" : "is passed over", step.detail),
-                   compose("repair or remove it, or point {0} at {1}", first.selector(),
-                           visibleShellWord(used.root)))});
+                   chosenStep(trace)->isBuiltIn()
+                       ? compose("install a newer ROCm, or give other tools the built-in "
+                                 "libraries:\neval \"$(bcresolve env {0})\"",
+                                 target)
+                       : compose("repair or remove it, or point {0} at {1}", first.selector(),
+                                 visibleShellWord(used.root)))});
     }
   }
 

@@ -33,4 +33,5 @@ install(CODE "
       WORKING_DIRECTORY \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${prefix}\"
       COMMAND_ERROR_IS_FATAL ANY)
   endif()" ${in_wheel})
+bcresolve_install_built_in("${prefix}/" ${in_wheel})
 bcresolve_install_notices("${prefix}/share/doc/bcresolve" ${in_wheel})

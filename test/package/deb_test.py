@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from main_job import check_main_job, loaded_libraries
+from main_job import check_built_in_libraries, check_main_job, loaded_libraries
 from parts import BIN_DIR, BUILD, program, run
 
 
@@ -27,6 +27,10 @@ def usr(deb):
 def test_it_does_the_main_job(usr, rocm):
     assert f"libbcresolve.so.0 => {usr}/" in loaded_libraries(usr)
     check_main_job(usr / BIN_DIR, rocm)
+
+
+def test_it_has_its_own_device_libraries(usr):
+    check_built_in_libraries(usr / BIN_DIR, usr)
 
 
 def test_it_depends_on_the_owners_of_the_libraries_that_it_needs_and_on_nothing_else(deb, usr):

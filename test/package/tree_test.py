@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from bcresolve import __version__
-from main_job import check_main_job, loaded_libraries
+from main_job import check_built_in_libraries, check_main_job, loaded_libraries
 from parts import BIN_DIR, BUILD, CMAKE, LIB_DIR, program, run
 
 CONSUMERS = Path(__file__).with_name("consumers")
@@ -26,6 +26,10 @@ def check_consumer(path, tree):
 def test_it_does_the_main_job(tree, rocm):
     assert f"libbcresolve.so.0 => {tree}/" in loaded_libraries(tree)
     check_main_job(tree / BIN_DIR, rocm)
+
+
+def test_it_has_its_own_device_libraries(tree):
+    check_built_in_libraries(tree / BIN_DIR, tree)
 
 
 def test_a_c99_program_builds_through_pkg_config(tree, rocm):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from main_job import check_main_job, loaded_libraries
+from main_job import check_built_in_libraries, check_main_job, loaded_libraries
 from parts import INPUTS, run
 
 
@@ -36,6 +36,16 @@ def test_its_package_does_the_main_job(venv, rocm):
         assert bcresolve.__version__ == importlib.metadata.version("bcresolve")
         print(bcresolve.compile(sys.argv[1], "gfx90a").data[:4])"""
     assert run(venv / "bin/python", "-c", script, INPUTS / "exp.ll").stdout == "b'\\x7fELF'\n"
+
+
+def test_it_has_its_own_device_libraries(venv):
+    [package] = venv.glob("lib/*/site-packages/bcresolve")
+    check_built_in_libraries(venv / "bin", package, ("gfx942", "gfx950", "gfx1100", "gfx1201"))
+    script = """if True:
+        import bcresolve, os
+        del os.environ["BCRESOLVE_BUILT_IN"]
+        print(len(bcresolve.installs()), len(bcresolve.installs(built_in=False)))"""
+    assert run(venv / "bin/python", "-c", script).stdout == "1 0\n"
 
 
 def test_it_needs_no_llvm_and_carries_its_types_and_notices(venv):

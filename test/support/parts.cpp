@@ -8,8 +8,7 @@
 namespace bcresolve::test {
 namespace {
 
-constexpr const char *fromConda =
-    " from conda-forge (install micromamba, and run tools/quickstart test)";
+constexpr const char *fromConda = " from conda-forge (run tools/quickstart test)";
 constexpr const char *fromDebian = " from Debian 12 (run tools/quickstart test)";
 constexpr const char *fromPypi = " from PyPI (run tools/quickstart test)";
 

@@ -66,7 +66,10 @@ void Scratch::remove(const std::string &relative) const {
 }
 
 Variables Scratch::variables(Variables extra) const {
-  extra.insert({{"BCRESOLVE_SYSROOT", root_}, {"HOME", root_}, {"PATH", "/usr/bin:/bin"}});
+  extra.insert({{"BCRESOLVE_SYSROOT", root_},
+                {"HOME", root_},
+                {"PATH", "/usr/bin:/bin"},
+                {"BCRESOLVE_BUILT_IN", "0"}});
   return extra;
 }
 

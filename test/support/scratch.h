@@ -27,7 +27,8 @@ public:
 
   void remove(const std::string &relative) const;
 
-  /// BCRESOLVE_SYSROOT and HOME for this folder, and a plain PATH, unless `extra` has others.
+  /// BCRESOLVE_SYSROOT and HOME for this folder, a plain PATH and no built-in libraries, unless
+  /// `extra` has others.
   Variables variables(Variables extra = {}) const;
 
   /// Runs this build's `bcresolve` in this folder, with `variables(extra)`.

@@ -78,6 +78,8 @@ void addSearchOptions(CLI::App &app, Arguments &arguments) {
   addPath(app, "--rocm-path", arguments.rocmPath, "Use this ROCm and no other")->type_name("DIR");
   addPath(app, "--sysroot", arguments.sysroot, "Prefix for /opt, /usr, /sys and /dev")
       ->type_name("DIR");
+  addSwitch(app, arguments, "!--no-built-in", {BCR_SWITCH_BUILT_IN},
+            "Leave out the libraries that came with bcresolve");
   app.add_option("--llvm", arguments.llvmMajor, "The LLVM that will read the files")
       ->type_name("MAJOR")
       ->check(positiveNumber("19"));
@@ -282,8 +284,8 @@ int takeProgramToRun(int argc, const char *const *argv, Arguments &arguments) {
       arguments.programToRun.assign(argv + index + (word == "--" ? 1 : 0), argv + argc);
       return index;
     }
-    // Every option of `run` takes a value.
-    if (word.find('=') == std::string_view::npos)
+    // Every other option of `run` takes a value.
+    if (word != "--no-built-in" && word.find('=') == std::string_view::npos)
       ++index;
   }
   return argc;

@@ -64,6 +64,9 @@ void runUnderShim(const Arguments &arguments, const char *installFolder, Console
     setenv("BCRESOLVE_SYSROOT", fs::absolute(*arguments.sysroot).c_str(), 1);
   if (arguments.llvmMajor != 0)
     setenv("BCRESOLVE_LLVM", std::to_string(arguments.llvmMajor).c_str(), 1);
+  if (const auto builtIn = arguments.switches.find(BCR_SWITCH_BUILT_IN);
+      builtIn != arguments.switches.end())
+    setenv("BCRESOLVE_BUILT_IN", builtIn->second ? "1" : "0", 1);
   if (installFolder)
     setenv("BCRESOLVE_SHIM_INSTALL", installFolder, 1);
 

@@ -46,6 +46,7 @@ public:
          CodeGenerator codeGenerator = CodeGenerator::Any);
 
   const System &system() const { return system_; }
+  const SearchOptions &searchOptions() const { return searchOptions_; }
   const Request &request() const { return request_; }
 
   /// An empty `target` means the module's own, else the machine's only one. `module` may be null.

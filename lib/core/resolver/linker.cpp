@@ -11,6 +11,11 @@
 
 #include <unistd.h>
 
+// The host's build says where the built-in libraries are, if it has them.
+#ifndef BCRESOLVE_BUILT_IN_PATH
+#define BCRESOLVE_BUILT_IN_PATH ""
+#endif
+
 namespace bcresolve {
 namespace {
 
@@ -32,6 +37,16 @@ System systemOf(const LinkOptions &options, std::optional<Diagnostic> &fault) {
   if (Error error = nameLibraries(options.libraries).moveInto(files))
     fault = fault.value_or(takeDiagnostic(std::move(error)));
   return System::inMemory(environmentOf(options), files);
+}
+
+SearchOptions searchOptionsOf(const LinkOptions &options, std::optional<Diagnostic> &fault) {
+  if (!options.libraries.empty())
+    return {memoryFolder, ""};
+  SearchOptions search{options.deviceLibPath, options.rocmPath, BCRESOLVE_BUILT_IN_PATH,
+                       options.builtIn};
+  if (Error error = readBuiltInVariable(System(environmentOf(options)), search))
+    fault = fault.value_or(takeDiagnostic(std::move(error)));
+  return search;
 }
 
 Request requestOf(const LinkOptions &options) {
@@ -105,9 +120,7 @@ private:
 struct DeviceLibraryLinker::State {
   explicit State(const LinkOptions &options)
       : invalidOption(findInvalidOption(options)), isInMemory(!options.libraries.empty()),
-        engine(systemOf(options, invalidOption),
-               isInMemory ? SearchOptions{memoryFolder, ""}
-                          : SearchOptions{options.deviceLibPath, options.rocmPath},
+        engine(systemOf(options, invalidOption), searchOptionsOf(options, invalidOption),
                requestOf(options), CodeGenerator::ThisLlvm),
         fingerprinter(engine.system(), engine.request()) {}
 

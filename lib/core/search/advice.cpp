@@ -132,6 +132,9 @@ std::optional<Diagnostic> adviseOnVariable(const System &system, const Source &s
 
   const SearchStep *chosen = chosenStep(trace);
   const auto advise = [&](const std::string &problem, const SearchStep *better) {
+    // Other tools would look for the rest of ROCm there.
+    if (better && better->isBuiltIn())
+      better = nullptr;
     return warning(BCR_WARNING_PATH_VARIABLE,
                    compose("{0} is {1}, which {2}", source.name, quote(*value), problem),
                    better ? exportLine(source, *better->install) : "unset " + source.name);
@@ -166,6 +169,8 @@ Diagnostic explainFailure(const Source &firstSource, const SearchTrace &trace,
   const Install &install = *first->install;
   if (error.code == BCR_ERROR_DAMAGED_LIBRARY && install.isInMemory)
     error.fix = install.adviseInstead("one undamaged ROCm");
+  else if (error.code == BCR_ERROR_DAMAGED_LIBRARY && first->isBuiltIn())
+    error.fix = "install libbcresolve again, or point ROCM_PATH at a ROCm";
   else if (error.code == BCR_ERROR_DAMAGED_LIBRARY)
     error.fix += compose(", or point {0} at another install", install.selector());
   for (const SearchStep &step : trace)

@@ -29,19 +29,19 @@ std::vector<Source> standardSources() {
       {Kind::PrefixVariable, "CMAKE_PREFIX_PATH"},
       {Kind::PrefixVariable, "GUIX_ENVIRONMENT"},
       {Kind::PrefixVariable, "HIP_ROCCLR_HOME"},
-      {Kind::BuiltIn, "/opt/rocm", "opt/rocm"},
-      {Kind::BuiltIn, "/opt/rocm-*", "opt/{rocm-*,rocm*}"},
-      {Kind::BuiltIn, "/usr/local", "usr/local/{,rocm,rocm-*}", NativeLayouts},
-      {Kind::BuiltIn, "/usr", "usr", NativeLayouts},
+      {Kind::Usual, "/opt/rocm", "opt/rocm"},
+      {Kind::Usual, "/opt/rocm-*", "opt/{rocm-*,rocm*}"},
+      {Kind::Usual, "/usr/local", "usr/local/{,rocm,rocm-*}", NativeLayouts},
+      {Kind::Usual, "/usr", "usr", NativeLayouts},
       {Kind::PrefixVariable, "SPACK_ROOT", SPACK_PACKAGES},
-      {Kind::BuiltIn, "/opt/spack", "opt/spack/" SPACK_PACKAGES},
-      {Kind::BuiltIn, "/nix/store", "nix/store/*-rocm-device-libs-*"},
-      {Kind::BuiltIn, "/gnu/store", "gnu/store/*-rocm-device-libs-*"},
-      // A package's private copy is the last resort: it may lack libraries and predate the chip.
+      {Kind::Usual, "/opt/spack", "opt/spack/" SPACK_PACKAGES},
+      {Kind::Usual, "/nix/store", "nix/store/*-rocm-device-libs-*"},
+      {Kind::Usual, "/gnu/store", "gnu/store/*-rocm-device-libs-*"},
+      // A package's private copy comes late: it may lack libraries and predate the chip.
       {Kind::PrefixVariable, "JAX_ROCM_PLUGIN_INTERNAL_BITCODE_PATH"},
       {Kind::OwnPrefix, "own prefix"},
       {Kind::PrefixVariable, "HOME", ".local", PythonLayouts},
-      {Kind::BuiltIn, "system Python", "usr/{local,}", PythonLayouts},
+      {Kind::Usual, "system Python", "usr/{local,}", PythonLayouts},
   };
 }
 
@@ -88,7 +88,8 @@ SearchTrace searchPlace(const System &system, const Source &source, const std::s
       open(directory, "AMDDeviceLibsConfig.cmake");
   if (!steps.empty())
     return steps;
-  empty.looksLikeRocm = (source.layouts & NativeLayouts) && looksLikeRocm(system, place);
+  empty.looksLikeRocm = source.kind != SourceKind::BuiltIn && (source.layouts & NativeLayouts) &&
+                        looksLikeRocm(system, place);
   return {empty};
 }
 
@@ -197,13 +198,13 @@ std::vector<std::string> rootsOfToolsOnPath(const System &system) {
 }
 
 std::vector<std::string> placesOf(const System &system, const Source &source, Unlisted &unlisted) {
-  if (source.kind == SourceKind::Given)
+  if (source.kind == SourceKind::Given || source.kind == SourceKind::BuiltIn)
     return {system.absolute(source.pattern)};
   if (source.kind == SourceKind::ToolOnPath)
     return rootsOfToolsOnPath(system);
   if (source.kind == SourceKind::OwnPrefix)
     return prefixesOfProgram(system);
-  if (source.kind == SourceKind::BuiltIn)
+  if (source.kind == SourceKind::Usual)
     return expandPattern(system, system.builtIn("/"), source.pattern, &unlisted);
   std::vector<std::string> places;
   for (const std::string &prefix : readPathVariable(system, *system.variable(source.name)).paths)
@@ -213,13 +214,30 @@ std::vector<std::string> placesOf(const System &system, const Source &source, Un
 
 } // namespace
 
+Error readBuiltInVariable(const System &system, SearchOptions &options) {
+  const std::string value = system.variable("BCRESOLVE_BUILT_IN").value_or("");
+  const std::string word = StringRef(value).trim(" \t\r\n\"'").lower();
+  if (options.triesBuiltIn || word.empty())
+    return Error::success();
+  options.triesBuiltIn = isOneOf(word, {"1", "on", "yes", "true"});
+  if (*options.triesBuiltIn || isOneOf(word, {"0", "off", "no", "false"}))
+    return Error::success();
+  return fail(BCR_ERROR_INVALID_ARGUMENT,
+              compose("BCRESOLVE_BUILT_IN is {0}, which is neither 0 nor 1", quote(value)),
+              "unset it or, to leave the built-in libraries out: export BCRESOLVE_BUILT_IN=0");
+}
+
 std::vector<Source> sourcesInOrder(const SearchOptions &options) {
   if (!options.deviceLibPath.empty())
     return {{SourceKind::Given, "--device-lib-path", options.deviceLibPath, AllLayouts,
              Option::DeviceLibPath}};
   if (!options.rocmPath.empty())
     return {{SourceKind::Given, "--rocm-path", options.rocmPath, AllLayouts, Option::RocmPath}};
-  return standardSources();
+  std::vector<Source> sources = standardSources();
+  if (!options.builtInRoot.empty() && options.triesBuiltIn.value_or(true))
+    sources.push_back(
+        {SourceKind::BuiltIn, builtInOrigin.str(), options.builtInRoot, NativeLayouts});
+  return sources;
 }
 
 bool isRocmVariable(StringRef name) {
@@ -250,7 +268,7 @@ Findings examine(const System &system, const Source &source) {
     findings.steps.push_back(
         unlistedStep(source, unlisted.folder, unlisted.folder, unlisted.error));
   if (findings.steps.empty()) {
-    const bool isPath = source.kind == SourceKind::BuiltIn && startsWith(source.name, "/");
+    const bool isPath = source.kind == SourceKind::Usual && startsWith(source.name, "/");
     findings.steps.push_back({source.name, isPath ? system.builtIn(source.name) : "",
                               Outcome::Absent,
                               source.kind == SourceKind::ToolOnPath ? "no ROCm tool on it" : ""});

@@ -18,15 +18,18 @@ enum class SourceKind {
   ToolOnPath,
   /// The prefix of the running program.
   OwnPrefix,
+  /// A place where ROCm is usually installed.
+  Usual,
+  /// The copy that is installed with this library.
   BuiltIn
 };
 
 struct Source {
   SourceKind kind;
-  /// The flag or variable, or a name for the built-in place.
+  /// The flag or variable, or a name for the place.
   std::string name;
-  /// Given: the path. PrefixVariable and BuiltIn: the way from the value, or from the sysroot, to
-  /// the places to search.
+  /// Given and BuiltIn: the path. PrefixVariable and Usual: the way from the value, or from the
+  /// sysroot, to the places to search.
   std::string pattern = {};
   LayoutKinds layouts = AllLayouts;
   /// Given: the option that gave it.
@@ -41,9 +44,15 @@ struct Source {
 struct SearchOptions {
   std::string deviceLibPath;
   std::string rocmPath;
+  /// Where the built-in libraries are; empty if this build has none.
+  std::string builtInRoot = {};
+  std::optional<bool> triesBuiltIn = std::nullopt;
 
   bool isExplicit() const { return !deviceLibPath.empty() || !rocmPath.empty(); }
 };
+
+/// Takes what `options` leaves unset from BCRESOLVE_BUILT_IN.
+Error readBuiltInVariable(const System &system, SearchOptions &options);
 
 std::vector<Source> sourcesInOrder(const SearchOptions &options);
 

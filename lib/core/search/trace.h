@@ -18,8 +18,10 @@ enum class Outcome {
   Chosen
 };
 
+inline constexpr llvm::StringLiteral builtInOrigin = "built-in";
+
 struct SearchStep {
-  /// What led here: a flag, a variable, or the name of a built-in place.
+  /// What led here: a flag, a variable, or the name of a place.
   std::string origin;
   /// The place searched or, with an install, its bitcode folder.
   std::string path;
@@ -35,6 +37,7 @@ struct SearchStep {
   /// For a Rejected install: the code of the reason.
   bcr_error_code rejection = BCR_OK;
 
+  bool isBuiltIn() const { return origin == builtInOrigin; }
   /// True for exactly one step of each install.
   bool isVerdict() const { return install && outcome != Outcome::Duplicate; }
 };

@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     require_gpu: bool | None
     lower_math: bool | None
     quick: bool | None
+    built_in: bool | None
 
 
 _PATHS = ("device_lib_path", "rocm_path", "sysroot", "hip_library", "cache_dir")
@@ -52,6 +53,7 @@ _SWITCHES = (
     "require_gpu",
     "lower_math",
     "quick",
+    "built_in",
 )
 
 

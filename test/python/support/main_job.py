@@ -1,10 +1,11 @@
-"""What every installed form must do, in a sysroot that has 6.4.3 at /opt/rocm."""
+"""What every installed form must do."""
 
 from code_objects import check_code_object
-from parts import BUILD, INPUTS, SOURCE, hip_library, mock_gpu, program, run
+from parts import BUILD, INPUTS, SOURCE, device_libraries, hip_library, mock_gpu, program, run
 
 
 def check_main_job(bin_dir, rocm):
+    """In a sysroot that has 6.4.3 at /opt/rocm."""
     bcresolve = bin_dir / "bcresolve"
     assert run(bcresolve, "--version").stdout.startswith("bcresolve ")
     listed = run(bin_dir / "bcresolve-ls", "gfx90a").stdout.splitlines()
@@ -17,6 +18,19 @@ def check_main_job(bin_dir, rocm):
     verify = ("verify", "gfx90a", "--require-gpu", "--hip-library", hip_library())
     run(bcresolve, *verify, variables=mock_gpu("gfx90a"))
     run(bcresolve, "run", "--", "cmp", "/opt/rocm-1.0.0/amdgcn/bitcode/ocml.bc", rocm / "ocml.bc")
+
+
+def check_built_in_libraries(bin_dir, tree, targets=("gfx942",)):
+    """In a sysroot with no ROCm."""
+    as_by_default = {"BCRESOLVE_BUILT_IN": ""}
+    verified = run(bin_dir / "bcresolve", "verify", "--strict", *targets, variables=as_by_default)
+    [ocml] = tree.rglob("ocml.bc")
+    assert verified.stdout.count(f"from {ocml.parent}") == len(targets)
+    assert {path.name for path in ocml.parent.iterdir()} == {
+        path.name for path in device_libraries().iterdir()
+    }
+    [licence] = tree.rglob("licences/ROCm.txt")
+    assert "Advanced Micro Devices" in licence.read_text()
 
 
 def loaded_libraries(tree):

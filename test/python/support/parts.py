@@ -20,7 +20,7 @@ _IREE = _PARTS / "iree-base-compiler-3.14.0/iree/compiler/_mlir_libs"
 def _require(path, part):
     if not path or not Path(path).exists():
         end = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        end(f"{part} is missing (install micromamba, and run tools/quickstart test)")
+        end(f"{part} is missing (run tools/quickstart test)")
     return Path(path)
 
 

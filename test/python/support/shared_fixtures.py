@@ -19,6 +19,7 @@ def sysroot(tmp_path, monkeypatch):
         if not name.startswith(_KEPT_VARIABLES):
             monkeypatch.delenv(name)
     monkeypatch.setenv("BCRESOLVE_SYSROOT", str(tmp_path))
+    monkeypatch.setenv("BCRESOLVE_BUILT_IN", "0")
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     return tmp_path
