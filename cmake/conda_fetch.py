@@ -40,10 +40,7 @@ async def unpack_pinned(name: str, staged: Path) -> None:
     digest = hashlib.sha256(archive.read_bytes()).hexdigest()
     if digest != pinned:
         raise ValueError(f"its SHA-256 is {digest}, and should be {pinned}")
-    if archive.suffix == ".conda":
-        package_streaming.extract(archive, staged)
-    else:
-        package_streaming.extract_tar_bz2(archive, staged)
+    package_streaming.extract(archive, staged)
 
 
 async def install_solved(name: str, staged: Path, final: Path) -> None:
