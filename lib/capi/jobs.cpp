@@ -1,5 +1,6 @@
 // Jobs in, and linked or compiled outputs out.
 #include "capi/handles.h"
+#include "driver/files_read.h"
 #include "os/output_file.h"
 #include "support/fork_hold.h"
 
@@ -16,6 +17,7 @@ struct bcr_output {
   std::shared_ptr<const std::string> data;
   /// A plan cannot move.
   std::deque<bcr_plan> plans;
+  FilesRead filesRead;
 };
 
 namespace {
@@ -26,6 +28,7 @@ Expected<bcr_output *> build(const bcr_resolver &resolver, const bcr_job &job, J
     return artefacts.takeError();
   auto output = std::make_unique<bcr_output>();
   output->data = artefacts->bytes;
+  output->filesRead = FilesRead(job.job, *artefacts);
   for (TargetArtefact &each : artefacts->targets) {
     if (Error error = resolver.engine.checkStrict(each.journal)) {
       journal = std::move(each.journal);
@@ -175,9 +178,12 @@ bcr_error *bcr_output_write(const bcr_output *output, const char *path) {
   return guard([&](Journal &) -> Error {
     if (Error error = requireArguments({{"output", output}, {"path", path}}))
       return error;
+    const std::string file = System(processEnvironment()).expandHome(path);
+    if (Error error = output->filesRead.checkIsNoneOf(file))
+      return error;
     // It may be a pipe.
     const ForkWindow window;
-    return writeFileAtomically(path, *output->data);
+    return writeFileAtomically(file, *output->data);
   });
 }
 

@@ -49,10 +49,14 @@ bcr_error *bcr_module_from_file(const char *path, bcr_module **out) {
   return produce(out, [&](Journal &) -> Expected<bcr_module *> {
     if (Error error = requireArguments({{"path", path}}))
       return error;
-    Expected<std::string> contents = readStream(path);
+    const System system(processEnvironment());
+    const std::string file = system.expandHome(path);
+    Expected<std::string> contents = readStream(file.c_str());
     if (!contents)
       return contents.takeError();
-    return new bcr_module{Input::of(path, std::move(*contents))};
+    Input input = Input::of(path, std::move(*contents));
+    input.path = system.realPath(file);
+    return new bcr_module{std::move(input)};
   });
 }
 

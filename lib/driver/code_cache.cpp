@@ -1,24 +1,55 @@
 // An entry is one file: a checksum of its key and its value, and then the value.
 #include "driver/code_cache.h"
 
-#include "compat/support_interface.h"
 #include "os/child.h"
 #include "resolver/fingerprint.h"
 #include "support/write_all.h"
 
-#include <llvm/Support/CachePruning.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 
 #include <cstdio>
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
 namespace bcresolve {
 namespace {
 
-/// LLVM's pruning deletes only the files that start with "llvmcache-".
+constexpr llvm::StringLiteral entryPrefix = "llvmcache-bcresolve-";
+
 std::string entryName(StringRef key) {
-  return "llvmcache-bcresolve-" + key.str();
+  return (entryPrefix + key).str();
+}
+
+/// Or that of an entry being written.
+bool isEntryName(StringRef name) {
+  return name.consume_front(entryPrefix) &&
+         name.take_while(llvm::isHexDigit).size() == Digest::length &&
+         name.drop_front(Digest::length).find_first_not_of(".0123456789") == StringRef::npos;
+}
+
+struct StoredEntry {
+  std::string name;
+  uint64_t bytes;
+  std::pair<time_t, long> lastUse;
+};
+
+/// The most recently used first.
+std::vector<StoredEntry> entriesIn(int folder) {
+  std::vector<StoredEntry> entries;
+  const int descriptor = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const std::unique_ptr<DIR, int (*)(DIR *)> stream(fdopendir(descriptor), closedir);
+  if (!stream && descriptor >= 0)
+    close(descriptor);
+  while (const dirent *entry = stream ? readdir(stream.get()) : nullptr)
+    if (struct stat status = {}; isEntryName(entry->d_name) &&
+                                 fstatat(folder, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+      entries.push_back({entry->d_name,
+                         static_cast<uint64_t>(status.st_size),
+                         {status.st_atim.tv_sec, status.st_atim.tv_nsec}});
+  llvm::sort(entries, [](const auto &a, const auto &b) { return a.lastUse > b.lastUse; });
+  return entries;
 }
 
 std::string checksumOf(StringRef key, StringRef value) {
@@ -89,7 +120,7 @@ void CodeCache::store(StringRef key, StringRef value) const {
   const std::string temporary =
       compose("{0}.{1}.{2}", name, getpid(), Clock::now().time_since_epoch().count());
   const Descriptor file(
-      openat(folder.get(), temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+      openat(folder.get(), temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!file.isOpen())
     return;
   const std::string checksum = checksumOf(key, value);
@@ -107,15 +138,16 @@ void CodeCache::pruneSometimes(int folder, StringRef checksum, size_t added) con
   const uint64_t interval = maxBytes_ / 64 + 1;
   if (parseUnsigned(checksum.take_front(8), 16).value_or(0) % interval > added + blockSize)
     return;
-  llvm::CachePruningPolicy policy;
-  policy.Interval = std::chrono::seconds(0);
-  policy.Expiration = std::chrono::hours(24 * 30);
-  policy.MaxSizePercentageOfAvailableSpace = 0;
+  // Not LLVM's pruneCache, which also deletes the entries of a linker that shares the folder.
+  const time_t expiry = time(nullptr) - time_t{30} * 24 * 60 * 60;
   // The rest is room for what is written before the next pruning.
-  policy.MaxSizeBytes = maxBytes_ / 4 * 3;
-  policy.MaxSizeFiles = policy.MaxSizeBytes / blockSize + 1;
-  // By its descriptor, since LLVM takes a path that has been deleted meanwhile for a fatal error.
-  pruneCacheIfPossible(compose("/proc/self/fd/{0}", folder), policy);
+  const uint64_t mostKept = maxBytes_ / 4 * 3;
+  uint64_t total = 0;
+  for (const StoredEntry &entry : entriesIn(folder)) {
+    total += std::max(entry.bytes, blockSize);
+    if (total > mostKept || entry.lastUse.first < expiry)
+      unlinkat(folder, entry.name.c_str(), 0);
+  }
 }
 
 } // namespace bcresolve

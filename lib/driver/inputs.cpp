@@ -146,6 +146,12 @@ Expected<std::vector<Input>> expandArchives(ArrayRef<Input> libraries) {
   for (const Input &library : libraries) {
     if (!isArchive(*library.contents))
       members.push_back(library);
+    else if (startsWith(*library.contents, llvm::object::ThinArchiveMagic))
+      return fail(BCR_ERROR_INVALID_MODULE,
+                  compose("{0} is a thin archive, which only names other files", library.name),
+                  "give those files as libraries, or copy them into an archive: llvm-ar qcL "
+                  "whole.a " +
+                      shellWord(library.name));
     else if (Error error = addMembers(library, members))
       return fail(BCR_ERROR_INVALID_MODULE,
                   compose("cannot read the archive {0}: {1}", library.name,

@@ -14,6 +14,8 @@ struct Input {
   std::string name;
   /// Shared, since a job is copied more often than a large module should be.
   std::shared_ptr<const std::string> contents;
+  /// The real path of the file that it was read from, if any, which no output may replace.
+  std::string path = {};
 
   static Input of(std::string name, std::string contents) {
     return {std::move(name), std::make_shared<const std::string>(std::move(contents))};

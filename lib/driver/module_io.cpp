@@ -247,10 +247,14 @@ Error ParsedModule::verify() const {
 }
 
 std::string ParsedModule::bitcode() const {
-  std::string bytes;
-  llvm::raw_string_ostream stream(bytes);
-  llvm::WriteBitcodeToFile(*module_, stream);
-  return bytes;
+  llvm::SmallVector<char, 0> bytes;
+  llvm::BitcodeWriter writer(bytes);
+  writer.writeModule(*module_);
+  // The symbol table is optional, and making it runs the assembler, which can read any file.
+  if (module_->getModuleInlineAsm().empty())
+    writer.writeSymtab();
+  writer.writeStrtab();
+  return {bytes.begin(), bytes.end()};
 }
 
 std::string ParsedModule::text() const {

@@ -8,9 +8,7 @@
 #include "resolver/engine.h"
 #include "support/front_end.h"
 
-#include <llvm/ADT/SmallString.h>
 #include <llvm/Config/llvm-config.h>
-#include <llvm/Support/FileSystem.h>
 
 namespace bcresolve {
 
@@ -176,8 +174,6 @@ TargetBuild::Step TargetBuild::finish(const Records &reply) {
 Records TargetBuild::newRequest() const {
   const Settings &settings = artefact_.plan.settings;
   Records request;
-  if (llvm::SmallString<256> folder; !llvm::sys::fs::current_path(folder))
-    request.add("folder", folder.str().str());
   request.add("processor", settings.target.processor.name)
       .add("features", chosenFeatures(settings))
       .add("level", std::to_string(job_.optimisationLevel));

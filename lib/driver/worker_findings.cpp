@@ -66,6 +66,11 @@ Error checkWorkersReply(const Records &reply, StringRef product, const Program &
     return Error::success();
   if (problem && reply.first("shortage"))
     return fail(BCR_ERROR_CHILD_PROCESS, *problem, shortageAdvice);
+  if (problem && reply.first("reads-file"))
+    return fail(
+        BCR_ERROR_INVALID_MODULE,
+        compose("the assembly in {0} reads a file, which a module may not", program.module.name()),
+        "put the file's text in the assembly, or its bytes in a constant", {{"reason", *problem}});
   if (problem && reply.first("no-proc"))
     return fail(BCR_ERROR_CHILD_PROCESS, *problem, "mount it: mount -t proc proc /proc");
   const std::string &processor = plan.settings.target.processor.name;

@@ -1,17 +1,17 @@
 // The requests of `bcresolve-worker serve`. os/protocol.h has the form of a record.
 //
 // Requests and replies take turns on a socket. A reply has a "ready" record if the worker stays for
-// another request, which it never does after a failure. Every request has "processor", "features",
-// "level" and the host's working "folder", and these:
+// another request, which it never does after a failure. Every request has "processor", "features"
+// and "level", and these:
 //
 //   To compile: "bitcode", unless there are only objects; any "object", to be linked with it;
 //   "quick"; any "function", as an earlier reply gave it; and
 //   "assembly", for text in place of a code object. "count-registers" asks for one "registers"
 //   (VGPRs, AGPRs and SGPRs, with spaces) for the functions of the module and then of each object.
 //     -> "code-object" or "assembly"; any "warning". Else "error", with "has-maths" if the module
-//        calls a maths intrinsic, or with the cause "crashed", "shortage" or "no-proc"; or one
-//        "undefined" for each missing symbol; or one "dropped" for each function that the back end
-//        removed as unfit for the processor ("FUNCTION FEATURE").
+//        calls a maths intrinsic, or with the cause "crashed", "shortage", "reads-file" or
+//        "no-proc"; or one "undefined" for each missing symbol; or one "dropped" for each function
+//        that the back end removed as unfit for the processor ("FUNCTION FEATURE").
 //
 //   To make machine code of single functions: "bitcode", and one "extract" for each name.
 //     -> one "function" for each, in order. It is empty if the function must be inlined.

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <utility>
 
@@ -20,6 +21,13 @@ using Target = std::optional<std::string>;
 
 const char *orNull(const std::optional<std::string> &text) {
   return text ? text->c_str() : nullptr;
+}
+
+bool isStdin(const std::string &path) {
+  struct stat input = {}, named = {};
+  return fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) &&
+         stat(path.c_str(), &named) == 0 && named.st_dev == input.st_dev &&
+         named.st_ino == input.st_ino;
 }
 
 class Command {
@@ -212,11 +220,24 @@ private:
     return check(bcr_job_set_progress(job, progressed, &console_));
   }
 
+  /// The library guards the files that it reads itself, and has only the bytes of this one.
+  bool wouldReplaceStdin() const {
+    const auto &inputs = arguments_.inputs, &libraries = arguments_.libraries;
+    const bool isOwnModule = arguments_.command == "link" && inputs.front() == "-";
+    return !isOwnModule && isStdin(arguments_.output) &&
+           (std::count(inputs.begin(), inputs.end(), "-") > 0 ||
+            std::count(libraries.begin(), libraries.end(), "-") > 0);
+  }
+
   void build() {
     const bool toStdout = arguments_.output == "-";
     if (toStdout && !arguments_.emitText && isatty(STDOUT_FILENO))
       return console_.failUsage({"the output is binary, and stdout is a terminal",
                                  "name a file with -o, or redirect stdout"});
+    if (!toStdout && wouldReplaceStdin())
+      return console_.failWith(
+          "io", fmt::format("cannot write '{}': it is the input on stdin", arguments_.output),
+          "name another file for the output");
     Job job;
     Output output;
     if (!describeJob(job))

@@ -1,5 +1,6 @@
 #include "diagnostics.h"
 
+#include "no_files.h"
 #include "reply.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -108,6 +109,8 @@ public:
   }
 
   bool handleDiagnostics(const llvm::DiagnosticInfo &diagnostic) override {
+    if (diagnostic.getSeverity() == llvm::DS_Error && NoFiles::hasJustRefused())
+      reply("reads-file", "");
     if (diagnostic.getSeverity() == llvm::DS_Error)
       failInCurrentFunction(describe(diagnostic));
     if (diagnostic.getSeverity() == llvm::DS_Warning)

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <llvm/Config/llvm-config.h>
-#include <llvm/Support/CachePruning.h>
 #include <llvm/Support/DataExtractor.h>
-#include <llvm/Support/Error.h>
 
 namespace bcresolve {
 
@@ -13,15 +11,6 @@ inline llvm::DataExtractor littleEndianReader(llvm::StringRef bytes) {
   return {bytes, /*IsLittleEndian=*/true};
 #else
   return {bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8};
-#endif
-}
-
-/// A cache that cannot be pruned is only larger than it should be.
-inline void pruneCacheIfPossible(llvm::StringRef folder, const llvm::CachePruningPolicy &policy) {
-#if LLVM_VERSION_MAJOR >= 23
-  llvm::consumeError(llvm::pruneCache(folder, policy).takeError());
-#else
-  llvm::pruneCache(folder, policy);
 #endif
 }
 

@@ -37,7 +37,10 @@ LibraryCache::~LibraryCache() = default;
 
 Expected<CheckedFile> LibraryCache::checkOnce(const std::string &path, ValueReader readValue) {
   const std::lock_guard lock(mutex_);
-  if (const auto known = checkedFiles_.find(path); known != checkedFiles_.end())
+  // An install does not watch its control files, which are many and hold no code.
+  const std::optional<FileStamp> stamp = system_.stamp(path);
+  if (const auto known = checkedFiles_.find(path);
+      known != checkedFiles_.end() && known->second.stamp == stamp)
     return known->second;
   Expected<LibraryFile> file = readLibraryFile(system_, path);
   if (!file)
@@ -45,7 +48,7 @@ Expected<CheckedFile> LibraryCache::checkOnce(const std::string &path, ValueRead
   Expected<unsigned> value = readValue(*file);
   if (!value)
     return value.takeError();
-  return checkedFiles_[path] = {file->summary.llvmMajor, *value};
+  return checkedFiles_[path] = {file->summary.llvmMajor, *value, stamp};
 }
 
 Expected<CheckedFile> LibraryCache::checkControl(const Install &install, Control control,

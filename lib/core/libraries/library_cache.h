@@ -15,6 +15,7 @@ struct CheckedFile {
   unsigned llvmMajor = 0;
   /// For a control file, that of its main symbol.
   unsigned value = 0;
+  std::optional<FileStamp> stamp = {};
 };
 
 /// Safe to share between threads.

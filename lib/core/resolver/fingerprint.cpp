@@ -95,7 +95,7 @@ std::string Fingerprinter::digestOf(const Install &install) const {
       digest.add((*contents)->getBuffer());
     // The link used what the file held before, which is gone.
     if (stamp != install.stamps.end() && system_.stamp(path) != stamp->second)
-      digest.add(compose("{0} {1}", stamp->second.inode, stamp->second.modified));
+      digest.add(compose("{0} {1}", stamp->second.inode, stamp->second.statusChanged));
   }
   return digest.finish();
 }

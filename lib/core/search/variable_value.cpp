@@ -22,15 +22,10 @@ StringRef unwrap(StringRef text, std::vector<std::string> &slips) {
 }
 
 std::string expandHome(const System &system, StringRef text, std::vector<std::string> &slips) {
-  const std::string home = system.variable("HOME").value_or("");
-  for (const char *spelling : {"~", "$HOME", "${HOME}"}) {
-    StringRef rest = text;
-    if (!home.empty() && rest.consume_front(spelling) && (rest.empty() || rest.front() == '/')) {
-      addSlip(slips, "names the home folder in a way that only a shell understands");
-      return home + rest.str();
-    }
-  }
-  return text.str();
+  std::string path = system.expandHome(text);
+  if (path != text)
+    addSlip(slips, "names the home folder in a way that only a shell understands");
+  return path;
 }
 
 } // namespace

@@ -1,10 +1,12 @@
 #include "support/system.h"
 
 #include <llvm/ADT/SmallString.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace bcresolve {
@@ -26,7 +28,7 @@ System::System(Environment environment, StringRef sysroot) : environment_(std::m
   // It keeps the working directory of this moment, so that a later chdir moves no relative path.
   files_ = llvm::vfs::createPhysicalFileSystem();
   const std::string root =
-      sysroot.empty() ? variable("BCRESOLVE_SYSROOT").value_or("") : sysroot.str();
+      sysroot.empty() ? pathVariable("BCRESOLVE_SYSROOT") : sysroot.str();
   if (!root.empty())
     sysroot_ = StringRef(absolute(root)).rtrim('/').str();
 }
@@ -50,8 +52,24 @@ std::optional<std::string> System::variable(StringRef name) const {
   return found->second;
 }
 
+std::string System::pathVariable(StringRef name) const {
+  const std::string value = variable(name).value_or("");
+  return value.empty() || exists(value) ? value : expandHome(StringRef(value).trim().trim("\"'"));
+}
+
+std::string System::expandHome(StringRef path) const {
+  const StringRef first = path.split('/').first;
+  const bool isOwnHome = isOneOf(first, {"~", "$HOME", "${HOME}"});
+  if ((!isOwnHome && !startsWith(first, "~")) || exists(path))
+    return path.str();
+  llvm::SmallString<256> home(isOwnHome ? variable("HOME").value_or("") : "");
+  if (home.empty())
+    llvm::sys::fs::expand_tilde(isOwnHome ? "~" : first, home);
+  return (home + path.drop_front(first.size())).str();
+}
+
 std::string System::absolute(StringRef path) const {
-  llvm::SmallString<256> result(path);
+  llvm::SmallString<256> result(expandHome(path));
   if (files_->makeAbsolute(result))
     return path.str();
   llvm::sys::path::remove_dots(result, /*remove_dot_dot=*/false);
@@ -79,11 +97,21 @@ bool System::isExecutable(StringRef path) const {
 }
 
 std::optional<FileStamp> System::stamp(StringRef path) const {
-  const auto status = files_->status(path);
-  if (!status)
+  if (isInMemory_) {
+    const auto status = files_->status(path);
+    return status ? std::optional(FileStamp{0, status->getUniqueID().getFile(), status->getSize()})
+                  : std::nullopt;
+  }
+  // LLVM's status lacks the time of the last change.
+  llvm::SmallString<256> whole(path);
+  struct stat status = {};
+  if (files_->makeAbsolute(whole) || stat(whole.c_str(), &status) != 0)
     return std::nullopt;
-  return FileStamp{status->getUniqueID().getDevice(), status->getUniqueID().getFile(),
-                   status->getSize(), status->getLastModificationTime().time_since_epoch().count()};
+  const auto nanoseconds = [](timespec time) {
+    return static_cast<int64_t>(static_cast<uint64_t>(time.tv_sec) * 1000000000 + time.tv_nsec);
+  };
+  return FileStamp{status.st_dev, status.st_ino, static_cast<uint64_t>(status.st_size),
+                   nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
 }
 
 std::optional<std::string> System::fileProblem(StringRef path) const {

@@ -28,11 +28,12 @@ Environment processEnvironment();
 /// Changes when a file is replaced or rewritten.
 struct FileStamp {
   uint64_t device = 0, inode = 0, size = 0;
-  int64_t modified = 0;
+  /// `cp -p` and reproducible builds put the first back, but nothing can set the second.
+  int64_t modified = 0, statusChanged = 0;
 
   bool operator==(const FileStamp &other) const {
     return device == other.device && inode == other.inode && size == other.size &&
-           modified == other.modified;
+           modified == other.modified && statusChanged == other.statusChanged;
   }
   bool operator!=(const FileStamp &other) const { return !(*this == other); }
 };
@@ -51,12 +52,17 @@ public:
 
   const Environment &environment() const { return environment_; }
   std::optional<std::string> variable(StringRef name) const;
+  /// One path, without the white space and quotes that env files leave; empty if it is unset.
+  std::string pathVariable(StringRef name) const;
 
   const std::string &sysroot() const { return sysroot_; }
   /// A place that this library knows by heart, such as "/opt/rocm", below the sysroot.
   std::string builtIn(StringRef path) const { return sysroot_ + path.str(); }
 
-  /// Absolute and without "." or a final slash. ".." is resolved only if the path exists.
+  /// With a leading "~", "~user" or "$HOME" replaced, as a shell does not after "=" or in quotes.
+  /// A path that exists as it stands is not changed.
+  std::string expandHome(StringRef path) const;
+  /// After that, absolute and without "." or a final slash. ".." is resolved only if the path exists.
   std::string absolute(StringRef path) const;
   /// `path` with every link resolved; `path` itself if that fails.
   std::string realPath(StringRef path) const;

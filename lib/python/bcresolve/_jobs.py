@@ -11,7 +11,7 @@ from collections.abc import Generator, Iterable
 from contextlib import AbstractContextManager
 from typing import Union
 
-from ._calls import c_string, c_unsigned, check, create, owned
+from ._calls import c_string, c_switch, c_unsigned, check, create, owned
 from ._errors import Error
 from ._native import CancelCheck, api
 from ._results import Output, take_output
@@ -104,5 +104,5 @@ def build(
             check(api.bcr_job_add_target(job, c_string(target)))
         check(api.bcr_job_set_level(job, c_unsigned("opt_level", opt_level)))
         if quick is not None:
-            check(api.bcr_job_set_quick(job, bool(quick)))
+            check(api.bcr_job_set_quick(job, c_switch("quick", quick)))
         return _run(resolver, job)

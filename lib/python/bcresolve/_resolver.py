@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
-from ._calls import c_string, create, owned
+from ._calls import c_string, c_switch, create, owned
 from ._errors import BcresolveWarning
 from ._jobs import Module, Product, build, open_module, split_targets
 from ._native import api
@@ -98,7 +98,7 @@ class Resolver:
         libraries: Module | Iterable[Module] = (),
     ) -> Output:
         """Links the modules and what they use of any library, giving IR of `LLVM_MAJOR`."""
-        product = Product.IR_TEXT if text else Product.BITCODE
+        product = Product.IR_TEXT if c_switch("text", text) else Product.BITCODE
         return _with_warnings(build(self._handle, product, module, libraries, target))
 
     def compile(
@@ -115,7 +115,7 @@ class Resolver:
 
         Several targets give an offload bundle. An input may be a relocatable object.
         """
-        product = Product.ASSEMBLY if text else Product.CODE_OBJECT
+        product = Product.ASSEMBLY if c_switch("text", text) else Product.CODE_OBJECT
         return _with_warnings(
             build(self._handle, product, module, libraries, target, opt_level, quick)
         )

@@ -234,18 +234,6 @@ def test_the_objects_and_archives_of_an_rdc_build_are_read():
         assert len(bcresolve.compile(target="gfx90a,gfx1100", **files).kernels) == 2
 
 
-def test_inline_assembly_finds_a_file_in_the_working_folder():
-    save("body.s", "s_nop 7")
-    module = MAIN.replace(
-        "%y = call", 'call void asm sideeffect ".include \\22body.s\\22", ""()\n%y = call'
-    )
-    resolver = bcresolve.Resolver()
-    for _ in range(2):
-        assert "s_nop 7" in instructions(
-            save("k.co", resolver.compile([module, HELPER], "gfx90a").data), "k"
-        )
-
-
 def test_a_function_that_only_assembly_names_stays():
     module = """define hidden void @helper() { ret void }
       define amdgpu_kernel void @k() {

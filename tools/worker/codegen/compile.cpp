@@ -6,12 +6,12 @@
 #include "codegen/register_scan.h"
 #include "diagnostics.h"
 #include "module_input.h"
+#include "no_files.h"
 #include "optimise.h"
 #include "reply.h"
 
 #include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/FileSystem.h>
 
 namespace bcresolve::worker {
 namespace {
@@ -56,6 +56,7 @@ MachineChoice choiceIn(const Records &request) {
 bool Compiler::answer(const Records &request) {
   std::vector<std::string> objects;
   if (const std::string *bitcode = request.first("bitcode")) {
+    const NoFiles noFiles;
     llvm::LLVMContext context;
     replyWithDiagnostics(context);
     const auto module = readModule(*bitcode, context);
@@ -86,8 +87,6 @@ std::string Compiler::generate(llvm::Module &module, const Records &request) {
     reply("has-maths", "");
   if (llvm::any_of(module, usesStrictMaths))
     reply("has-strict-maths", "");
-  // Inline assembly may include a file. If the folder is gone, that fails by itself.
-  std::ignore = llvm::sys::fs::set_current_path(request.valueOf("folder"));
   const MachineChoice choice = choiceIn(request);
   BackEnd &backEnd = backEnds_.forModule(module, choice);
   std::vector<LibraryFunction> functions;

@@ -53,9 +53,11 @@ void runLld(const std::string &input) {
   llvm::raw_string_ostream stream(messages);
   // Lets lld return from a fatal error instead of exiting.
   llvm::CrashRecoveryContext::Enable();
-  const lld::Result result = lld::lldMain({"ld.lld", "-shared", "--no-undefined", "--threads=1",
-                                           "-o", "-", "--whole-archive", input.c_str()},
-                                          llvm::outs(), stream, {{lld::Gnu, &lld::elf::link}});
+  // An object's section .deplibs could name any file as a library.
+  const lld::Result result =
+      lld::lldMain({"ld.lld", "-shared", "--no-undefined", "--no-dependent-libraries",
+                    "--threads=1", "-o", "-", "--whole-archive", input.c_str()},
+                   llvm::outs(), stream, {{lld::Gnu, &lld::elf::link}});
   llvm::CrashRecoveryContext::Disable();
   llvm::outs().flush();
 
