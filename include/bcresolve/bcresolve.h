@@ -12,8 +12,9 @@
  *            handler. The library's own LLVM is hidden, so the host may have any other. The host
  *            may fork at any time, and the child may go on using the handles.
  *
- * A `target` is a target ID such as "gfx90a" or "gfx908:sramecc+:xnack-". NULL means the module's
- * own target-cpu, else that of the machine's GPUs, which must then all be alike. */
+ * A `target` is a target ID such as "gfx90a" or "gfx908:sramecc+:xnack-", or a product's name such
+ * as "MI300X". NULL means the module's own target-cpu, else that of the machine's GPUs, which must
+ * then all be alike. */
 #ifndef BCRESOLVE_BCRESOLVE_H
 #define BCRESOLVE_BCRESOLVE_H
 
@@ -40,6 +41,7 @@ typedef struct bcr_output bcr_output;
 typedef struct bcr_verdict bcr_verdict;
 typedef struct bcr_installs bcr_installs;
 typedef struct bcr_gpus bcr_gpus;
+typedef struct bcr_targets bcr_targets;
 
 /* This library's version, such as "0.2.0". */
 BCR_API const char *bcr_version(void);
@@ -100,7 +102,9 @@ typedef enum bcr_switch {
   /* Compile much sooner, to a kernel that may use more registers. It has no effect at level 0. */
   BCR_SWITCH_QUICK = 8,
   /* Try the libraries that came with this one, after all others. On unless BCRESOLVE_BUILT_IN=0. */
-  BCR_SWITCH_BUILT_IN = 9
+  BCR_SWITCH_BUILT_IN = 9,
+  /* Let the module's own multiplies and adds be fused, or none. By default, as each says. */
+  BCR_SWITCH_FP_CONTRACT = 10
 } bcr_switch;
 
 /* How messages name an option: bcr_options_set_wave_size, --wave or wave_size=. */
@@ -139,6 +143,8 @@ BCR_API bcr_error *bcr_options_set_code_object_version(bcr_options *options, uns
 /* The time limit of each call into HIP (default 60) and of bcr_compile() (default 3600). */
 BCR_API bcr_error *bcr_options_set_timeout(bcr_options *options, double seconds);
 
+/* More of LLVM's target features, such as "+cumode,-tgsplit". NULL means none. */
+BCR_API bcr_error *bcr_options_set_features(bcr_options *options, const char *features);
 BCR_API bcr_error *bcr_options_set_language(bcr_options *options, bcr_language language);
 BCR_API bcr_error *bcr_options_set_switch(bcr_options *options, bcr_switch which, bool on);
 BCR_API bcr_error *bcr_options_set_spelling(bcr_options *options, bcr_spelling spelling);
@@ -170,7 +176,8 @@ BCR_API void bcr_plan_destroy(bcr_plan *plan);
 /* The canonical target ID, and its processor alone. */
 BCR_API const char *bcr_plan_target(const bcr_plan *plan);
 BCR_API const char *bcr_plan_processor(const bcr_plan *plan);
-/* Code must be generated with this wave size and this version, and launched to suit. */
+/* Code must be generated with this wave size and this version, and launched to suit. If the kernels
+ * of a module differ in their wave size, it is the first one's. */
 BCR_API unsigned bcr_plan_wave_size(const bcr_plan *plan);
 BCR_API unsigned bcr_plan_code_object_version(const bcr_plan *plan);
 /* The install's bitcode folder; NULL if the module needs no library and there is no ROCm. */
@@ -360,6 +367,20 @@ BCR_API bcr_error *bcr_installs_shell_environment(const bcr_installs *installs, 
  * switch, wave and retired files; ISA and ABI files are generated only for a bundle that has none.
  * It may be deleted at any time, and each call restores it. The path belongs to `installs`. */
 BCR_API bcr_error *bcr_installs_complete_folder(const bcr_installs *installs, const char **folder);
+
+/* Whether `text` has the form of a target. */
+BCR_API bool bcr_is_target(const char *text);
+/* Every processor that this library knows. */
+BCR_API bcr_error *bcr_find_targets(const bcr_resolver *resolver, bcr_targets **out);
+BCR_API void bcr_targets_destroy(bcr_targets *targets);
+
+BCR_API size_t bcr_targets_count(const bcr_targets *targets);
+BCR_API const char *bcr_targets_processor(const bcr_targets *targets, size_t index);
+/* The products that have it, with ", " between them; NULL if none is known. */
+BCR_API const char *bcr_targets_products(const bcr_targets *targets, size_t index);
+/* The bitcode folder of the install that serves it; NULL if none does. */
+BCR_API const char *bcr_targets_directory(const bcr_targets *targets, size_t index);
+BCR_API const bcr_report *bcr_targets_report(const bcr_targets *targets);
 
 /* The machine's GPUs, from the kernel driver's topology: the visible ones in HIP's order, then the
  * hidden ones. Needs neither HIP nor access to /dev/kfd. Finding none is not an error. */

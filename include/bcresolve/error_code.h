@@ -84,10 +84,12 @@ typedef enum bcr_warning_code {
   BCR_WARNING_DEVICE_ACCESS = 17,
   /* A GPU lacks PCIe atomics, which printf and malloc in a kernel need. */
   BCR_WARNING_NO_PCIE_ATOMICS = 18,
-  /* A maths intrinsic is left to the back end's approximation, since there is no ocml. */
+  /* Not given: inexact maths for want of ocml is an error. */
   BCR_WARNING_INEXACT_MATH = 19,
   /* The cache's folder cannot be trusted, and is not used. */
-  BCR_WARNING_CACHE_REFUSED = 20
+  BCR_WARNING_CACHE_REFUSED = 20,
+  /* A module's debug information is broken, or in a form that this LLVM cannot read. */
+  BCR_WARNING_DEBUG_INFO_DROPPED = 21
 } bcr_warning_code;
 
 #endif

@@ -73,6 +73,11 @@ struct LinkOptions {
   /// Try the libraries that came with this library, after all others. By default it does, unless
   /// BCRESOLVE_BUILT_IN is 0.
   std::optional<bool> builtIn;
+
+  /// Let the module's own multiplies and adds be fused, or none of them. By default, as each says.
+  std::optional<bool> fpContract;
+  /// More of LLVM's target features, such as "+cumode,-tgsplit".
+  std::string features;
 };
 
 /// What a link chose. The code generator and the launch must agree with it.
@@ -82,6 +87,7 @@ struct LinkResult {
   /// For Target::createTargetMachine.
   std::string processor;
   std::string features;
+  /// The first kernel's, if they differ.
   unsigned waveSize = 0;
   unsigned codeObjectVersion = 0;
 

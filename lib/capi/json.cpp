@@ -93,6 +93,10 @@ JsonObject planJson(const System &system, const Plan &plan, const SearchTrace &t
                     {"isa_version", settings.isaNumber},
                     {"wave_size", settings.waveSize},
                     {"code_object_version", settings.codeObjectVersion},
+                    {"features", jsonText(settings.features)},
+                    {"fp_contract", settings.contraction == Contraction::AsModuleSays
+                                        ? Value(nullptr)
+                                        : Value(settings.contraction == Contraction::On)},
                     {"install", chosen ? Value(installJson(system, *chosen)) : Value(nullptr)},
                     {"files", arrayOf(plan.files, fileJson)}};
   for (const LinkSwitch &each : linkSwitches)

@@ -1,6 +1,7 @@
 // Options, and the resolver that is made from them.
 #include "capi/handles.h"
 #include "driver/cache_choice.h"
+#include "plan/features.h"
 #include "plan/switches.h"
 
 #include <llvm/ADT/SmallString.h>
@@ -132,6 +133,12 @@ bcr_error *bcr_options_set_timeout(bcr_options *options, double seconds) {
   });
 }
 
+bcr_error *bcr_options_set_features(bcr_options *options, const char *features) {
+  return update(options, [&] {
+    return parseFeatures(features ? features : "").moveInto(options->request.features);
+  });
+}
+
 bcr_error *bcr_options_set_language(bcr_options *options, bcr_language language) {
   return update(options, [&]() -> Error {
     constexpr Language languages[] = {Language::Hip, Language::OpenCl, Language::OpenMp};
@@ -153,6 +160,8 @@ bcr_error *bcr_options_set_switch(bcr_options *options, bcr_switch which, bool o
         return set(options->request.*each.asked);
     if (rawValue(which) == BCR_SWITCH_LOWER_MATH)
       return set(options->request.lowerMath);
+    if (rawValue(which) == BCR_SWITCH_FP_CONTRACT)
+      return set(options->request.fpContract);
     if (rawValue(which) == BCR_SWITCH_QUICK)
       return set(options->driver.quick);
     if (rawValue(which) == BCR_SWITCH_BUILT_IN)

@@ -13,7 +13,8 @@ Expected<Plan> resolve(const Engine &engine, StringRef target, const bcr_module 
                        Journal &journal) {
   if (!module)
     return engine.resolve(target, nullptr, journal);
-  Expected<ParsedModule> parsed = ParsedModule::parse(*module->contents, module->name);
+  Expected<ParsedModule> parsed =
+      ParsedModule::parse(*module->contents, module->name, IntrinsicsFor::LaterLlvm);
   if (!parsed)
     return parsed.takeError();
   return engine.resolve(target, &parsed->get(), journal);

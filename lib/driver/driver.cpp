@@ -1,5 +1,6 @@
 #include "driver/driver.h"
 
+#include "driver/containers.h"
 #include "driver/driver_parts.h"
 #include "driver/target_build.h"
 #include "object/bundle.h"

@@ -21,9 +21,11 @@ FilesRead::FilesRead(const Job &job, const Artefacts &artefacts) {
       add("the input", input.path);
   for (const Input &library : job.libraries)
     add("the library", library.path);
-  for (const TargetArtefact &target : artefacts.targets)
+  for (const TargetArtefact &target : artefacts.targets) {
+    add("OpenMP's runtime", target.openMpRuntime);
     if (target.plan.install)
       installs_.push_back(target.plan.install);
+  }
 }
 
 void FilesRead::add(const char *role, std::string path) {

@@ -10,12 +10,9 @@
 
 namespace bcresolve {
 
-/// Replaces each archive by its members.
-Expected<std::vector<Input>> expandArchives(ArrayRef<Input> libraries);
-
 struct Program {
   /// `target` chooses among the entries of a bundle, and may be empty.
-  static Expected<Program> read(const Job &job, StringRef target);
+  static Expected<Program> read(const Job &job, StringRef target, IntrinsicsFor intrinsics);
 
   /// Adds the records that carry it to the worker.
   void addTo(Records &request) const;
@@ -28,6 +25,7 @@ struct Program {
   ParsedModule module;
   std::vector<ObjectInput> objects = {};
   bool hasIr = true;
+  IntrinsicsFor intrinsics = IntrinsicsFor::ThisLlvm;
   /// By symbol, if there are several files.
   llvm::StringMap<std::string> users = {};
 };

@@ -16,6 +16,8 @@ struct Input {
   std::shared_ptr<const std::string> contents;
   /// The real path of the file that it was read from, if any, which no output may replace.
   std::string path = {};
+  /// The name of the archive that it is a member of, if any.
+  std::string archive = {};
 
   static Input of(std::string name, std::string contents) {
     return {std::move(name), std::make_shared<const std::string>(std::move(contents))};
@@ -59,6 +61,8 @@ struct TargetArtefact {
   std::shared_ptr<const std::string> bytes;
   /// Unset unless code was generated.
   std::optional<bool> isFromCache = std::nullopt;
+  /// The path of OpenMP's device runtime, if the driver has found and linked one.
+  std::string openMpRuntime = {};
 };
 
 struct Artefacts {

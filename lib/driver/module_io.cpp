@@ -5,6 +5,10 @@
 #include "compat/newer_bitcode.h"
 #include "compat/newer_ir.h"
 #include "compat/newer_text.h"
+#include "link/adapt.h"
+#include "link/data_layout.h"
+#include "link/foreign_symbols.h"
+#include "search/bitcode_summary.h"
 #include "support/reading_note.h"
 
 #include <llvm/AsmParser/LLParser.h>
@@ -21,22 +25,35 @@
 namespace bcresolve {
 namespace {
 
-using ModuleOrError = Expected<std::unique_ptr<llvm::Module>>;
+struct ReadModule {
+  std::unique_ptr<llvm::Module> module;
+  /// The file's own. The module has the target's.
+  std::string dataLayout = {};
+  bool lostDebugInfo = false;
+};
+using ModuleOrError = Expected<ReadModule>;
 
 constexpr const char *howToMakeIr =
     "give LLVM IR (.bc or .ll), as `clang -c -emit-llvm -nogpulib` makes from a kernel";
 
 /// The verifier's first complaint; empty if it has none. Broken debug information is dropped, as
-/// LLVM's readers drop it, but without their message.
-std::string verifierComplaint(llvm::Module &module) {
+/// LLVM's readers drop it, and the complaint about it goes to `ofDebugInfo`.
+std::string verifierComplaint(llvm::Module &module, std::string *ofDebugInfo = nullptr) {
   std::string complaint;
   llvm::raw_string_ostream stream(complaint);
   bool brokenDebugInfo = false;
-  if (llvm::verifyModule(module, &stream, &brokenDebugInfo))
-    return undisguised(StringRef(complaint).take_front(600).rtrim());
-  if (brokenDebugInfo ||
-      llvm::getDebugMetadataVersionFromModule(module) != llvm::DEBUG_METADATA_VERSION)
-    llvm::StripDebugInfo(module);
+  const bool isBroken = llvm::verifyModule(module, &stream, &brokenDebugInfo);
+  complaint = undisguised(StringRef(complaint).take_front(600).rtrim());
+  if (isBroken)
+    return complaint;
+  const unsigned version = llvm::getDebugMetadataVersionFromModule(module);
+  // Front ends forget the flag, and what has passed the verifier is of today's version.
+  if (!brokenDebugInfo && version == 0 && !module.debug_compile_units().empty() &&
+      !module.getModuleFlag("Debug Info Version"))
+    module.addModuleFlag(llvm::Module::Warning, "Debug Info Version", llvm::DEBUG_METADATA_VERSION);
+  else if ((brokenDebugInfo || version != llvm::DEBUG_METADATA_VERSION) &&
+           llvm::StripDebugInfo(module) && ofDebugInfo)
+    *ofDebugInfo = brokenDebugInfo ? complaint : "its version is not LLVM's";
   return "";
 }
 
@@ -48,8 +65,8 @@ std::string adviceForLaterLlvm() {
       LLVM_VERSION_MAJOR);
 }
 
-Error checkWellFormed(llvm::Module &module, StringRef name) {
-  const std::string complaint = verifierComplaint(module);
+Error checkWellFormed(llvm::Module &module, StringRef name, std::string &ofDebugInfo) {
+  const std::string complaint = verifierComplaint(module, &ofDebugInfo);
   if (complaint.empty())
     return Error::success();
   for (llvm::Function &function : module)
@@ -58,10 +75,10 @@ Error checkWellFormed(llvm::Module &module, StringRef name) {
           BCR_ERROR_INVALID_MODULE,
           compose("{0} is not valid for LLVM {3}: {1} calls {2}, which has another type there",
                   name, function.getName(), intrinsic, LLVM_VERSION_MAJOR),
-          "correct the call. If it is right, " + adviceForLaterLlvm());
+          "correct the call. If it is right, " + adviceForLaterIntrinsic());
   return fail(BCR_ERROR_INVALID_MODULE, compose("{0} is not valid LLVM IR", name),
               "correct the program that made it; `opt -passes=verify` shows every fault",
-              {{"reason", complaint}});
+              {{"reason", complaint, /*hasLines=*/true}});
 }
 
 /// Otherwise the reader verifies a module that has debug information, and prints what it finds.
@@ -104,12 +121,12 @@ ModuleOrError parseBitcode(StringRef contents, StringRef name, llvm::LLVMContext
     return unreadable(llvm::toString(std::move(error)));
   if (Error error = dropUntranslated(*loaded, name))
     return error;
-  return std::move(loaded->module);
+  return ReadModule{std::move(loaded->module), std::move(loaded->dataLayout),
+                    debugInfo == DebugInfo::Drop};
 }
 
 /// A module, or where the parser stopped.
-struct TextAttempt {
-  std::unique_ptr<llvm::Module> module;
+struct TextAttempt : ReadModule {
   llvm::SMDiagnostic problem = {};
   bool failedAtOnce = false;
 };
@@ -124,8 +141,10 @@ TextAttempt runParser(const std::string &text, StringRef name, llvm::LLVMContext
   TextAttempt attempt;
   auto *parser = new llvm::LLParser(text, sources, attempt.problem, unowned, nullptr, context);
   // Upgrading debug information would abort on a broken module.
-  const bool failed = parser->Run(/*UpgradeDebugInfo=*/false,
-                                  [](StringRef, StringRef) { return amdgpuDataLayout(); });
+  const bool failed = parser->Run(/*UpgradeDebugInfo=*/false, [&](StringRef, StringRef layout) {
+    attempt.dataLayout = layout.str();
+    return amdgpuDataLayout();
+  });
   delete parser;
   attempt.module.reset(unowned);
   attempt.failedAtOnce = unowned->global_values().empty() && tripleOf(*unowned).empty();
@@ -163,15 +182,17 @@ ModuleOrError readText(StringRef contents, StringRef name, Context &context) {
   const std::string text = disguiseMistakenIntrinsics(contents);
   TextAttempt attempt = runParser(text, name, *context);
   if (attempt.module)
-    return std::move(attempt.module);
+    return ReadModule(std::move(attempt));
   const RespeltText respelt = respellNewerText(text);
   if (respelt.text != text)
     attempt = runParser(respelt.text, name, renew(context));
   if (!attempt.module && (respelt.isFromLaterLlvm || respelt.isFromEarlierLlvm) &&
-      isDebugLine(attempt.problem.getLineContents()))
+      isDebugLine(attempt.problem.getLineContents())) {
     attempt = runParser(withoutDebugInfo(respelt.text), name, renew(context));
+    attempt.lostDebugInfo = true;
+  }
   if (attempt.module)
-    return std::move(attempt.module);
+    return ReadModule(std::move(attempt));
 
   const llvm::SMDiagnostic &problem = attempt.problem;
   StringRef line = contents;
@@ -211,7 +232,8 @@ ParsedModule::~ParsedModule() {
   }
 }
 
-Expected<ParsedModule> ParsedModule::parse(StringRef contents, StringRef name) {
+Expected<ParsedModule> ParsedModule::parse(StringRef contents, StringRef name,
+                                           IntrinsicsFor intrinsics) {
   const bool isBitcode =
       contents.size() >= 4 && llvm::isBitcode(contents.bytes_begin(), contents.bytes_end());
   if (const char *kind = isBitcode ? nullptr : wrongKind(contents))
@@ -221,13 +243,30 @@ Expected<ParsedModule> ParsedModule::parse(StringRef contents, StringRef name) {
   ModuleOrError module = (isBitcode ? readBitcode : readText)(contents, name, parsed.context_);
   if (!module)
     return module.takeError();
-  parsed.module_ = std::move(*module);
-  respellNewerIr(*parsed.module_);
+  parsed.module_ = std::move(module->module);
+  llvm::Module &read = *parsed.module_;
+  respellNewerIr(read);
   // Some of the verifier's rules depend on the triple, which the link would only fill in later.
-  if (tripleOf(*parsed.module_).empty())
-    setTriple(*parsed.module_, hsaTriple);
-  if (Error error = checkWellFormed(*parsed.module_, name))
+  if (tripleOf(read).empty())
+    setTriple(read, hsaTriple);
+  // Another triple is refused later, which is the better explanation.
+  const bool isForAmdGpu = isRocmTriple(tripleOf(read));
+  if (isForAmdGpu)
+    adaptToBackEnd(read);
+  if (intrinsics == IntrinsicsFor::LaterLlvm)
+    disguiseMistypedIntrinsics(read);
+  std::string ofDebugInfo = module->lostDebugInfo ? "it is in another LLVM's form" : "";
+  if (Error error = checkWellFormed(read, name, ofDebugInfo))
     return error;
+  if (Error error = checkDataLayout(read, isForAmdGpu ? module->dataLayout : ""))
+    return error;
+  if (!ofDebugInfo.empty())
+    parsed.warnings.push_back(
+        warning(BCR_WARNING_DEBUG_INFO_DROPPED,
+                compose("the debug information of {0} is left out: LLVM {1} cannot use it", name,
+                        LLVM_VERSION_MAJOR),
+                "the code is the same without it; to be rid of this, make the module without any",
+                {{"reason", ofDebugInfo, /*hasLines=*/true}}));
   return parsed;
 }
 
@@ -243,7 +282,7 @@ Error ParsedModule::verify() const {
       BCR_ERROR_UNSUPPORTED_FUNCTION,
       compose("{0} is not valid for LLVM {1} once it is linked", name(), LLVM_VERSION_MAJOR),
       "use newer device libraries, or reinstall these if they may be damaged",
-      {{"reason", complaint}});
+      {{"reason", complaint, /*hasLines=*/true}});
 }
 
 std::string ParsedModule::bitcode() const {

@@ -12,11 +12,15 @@ class Module;
 
 namespace bcresolve {
 
+/// Which LLVM will generate a module's code, and so has to know its intrinsics.
+enum class IntrinsicsFor { ThisLlvm, LaterLlvm };
+
 /// A module and the context that it lives in.
 class ParsedModule {
 public:
   /// Takes bitcode or text. The result has passed LLVM's verifier.
-  static Expected<ParsedModule> parse(StringRef contents, StringRef name);
+  static Expected<ParsedModule> parse(StringRef contents, StringRef name,
+                                      IntrinsicsFor intrinsics = IntrinsicsFor::ThisLlvm);
 
   ParsedModule(ParsedModule &&) noexcept;
   ~ParsedModule();
@@ -29,6 +33,9 @@ public:
 
   std::string bitcode() const;
   std::string text() const;
+
+  /// What reading it has lost.
+  Warnings warnings;
 
 private:
   ParsedModule();

@@ -1,6 +1,7 @@
 #include "driver/objects.h"
 
 #include "compat/llvm_compat.h"
+#include "link/function_words.h"
 #include "link/inputs.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -107,6 +108,7 @@ void recordObjectsIn(llvm::Module &module, ArrayRef<ObjectInput> objects) {
         llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
         llvm::GlobalValue::InternalLinkage, "in " + object.file.name, module);
     llvm::IRBuilder<>(llvm::BasicBlock::Create(context, "", witness)).CreateRetVoid();
+    witness->addFnAttr(speaksForModuleKey);
     witness->addFnAttr("target-cpu", object.facts.processor);
     witness->addFnAttr("target-features", llvm::join(features, ","));
     if (!module.getModuleFlag(codeObjectVersionFlag()))

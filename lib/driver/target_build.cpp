@@ -1,7 +1,10 @@
 #include "driver/target_build.h"
 
 #include "compat/intrinsic_names.h"
+#include "driver/back_end_errors.h"
+#include "driver/containers.h"
 #include "driver/driver_parts.h"
+#include "driver/openmp_runtime.h"
 #include "driver/worker_findings.h"
 #include "libraries/target_attributes.h"
 #include "object/inspect.h"
@@ -18,11 +21,37 @@ Expected<std::optional<WorkerRequest>> TargetBuild::advance(const Records *reply
   return start();
 }
 
-TargetBuild::Step TargetBuild::start() {
-  Expected<Program> program = Program::read(job_, target_);
+Error TargetBuild::read() {
+  const Request &request = parts_.engine.request();
+  const bool isForLaterLlvm =
+      !job_.generatesCode() && request.llvmMajor.value_or(0) > LLVM_VERSION_MAJOR;
+  Expected<Program> program = Program::read(
+      job_, target_, isForLaterLlvm ? IntrinsicsFor::LaterLlvm : IntrinsicsFor::ThisLlvm);
   if (!program)
     return program.takeError();
   program_.emplace(std::move(*program));
+  const llvm::Module &module = program_->module.get();
+  // What `link` writes may be on its way to clang's linker, which brings the runtime itself.
+  if (!artefact_.openMpRuntime.empty() ||
+      (request.language != Language::OpenMp && !(job_.generatesCode() && isOpenMpModule(module))))
+    return Error::success();
+  std::optional<Input> runtime;
+  if (Error error = findOpenMpRuntime(parts_.engine.system(), module, target_).moveInto(runtime))
+    return error;
+  if (!runtime)
+    return Error::success();
+  artefact_.openMpRuntime = runtime->path;
+  Expected<std::vector<Input>> members = expandArchives(*runtime);
+  if (!members)
+    return members.takeError();
+  llvm::append_range(job_.libraries, *members);
+  return read();
+}
+
+TargetBuild::Step TargetBuild::start() {
+  if (Error error = read())
+    return error;
+  artefact_.journal.warnings = program_->module.warnings;
   llvm::Module &module = program_->module.get();
   std::vector<std::string> definedByObjects;
   for (const ObjectInput &object : program_->objects)
@@ -46,9 +75,10 @@ TargetBuild::Step TargetBuild::start() {
   artefact_.isFromCache = cached.has_value();
   if (cached)
     return finish(*cached);
-  // Assembly could not carry the functions' machine code, and an object's kernel cannot allow for
-  // it.
-  if (parts_.isQuick(job_) && job_.product == Product::CodeObject && program_->objects.empty())
+  // Assembly could not carry the functions' machine code, an object's kernel cannot allow for it,
+  // and it is for one variant.
+  if (parts_.isQuick(job_) && job_.product == Product::CodeObject && program_->objects.empty() &&
+      !artefact_.plan.hasVariants)
     libraryCalls_.emplace(module);
   link->carryOut();
   return findFunctions();

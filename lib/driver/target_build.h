@@ -11,9 +11,8 @@ namespace bcresolve {
 class TargetBuild final : public Errand {
 public:
   /// An empty `target` means the default.
-  TargetBuild(const Driver::Parts &parts, const Job &job, std::string target,
-              const Watcher &watcher)
-      : parts_(parts), job_(job), target_(std::move(target)), watcher_(watcher) {}
+  TargetBuild(const Driver::Parts &parts, Job job, std::string target, const Watcher &watcher)
+      : parts_(parts), job_(std::move(job)), target_(std::move(target)), watcher_(watcher) {}
 
   Expected<std::optional<WorkerRequest>> advance(const Records *reply) override;
 
@@ -24,6 +23,7 @@ private:
   using Step = Expected<std::optional<WorkerRequest>>;
 
   Step start();
+  Error read();
   Step writeIr();
   std::optional<Records> findInCache();
   Step findFunctions();
@@ -38,7 +38,8 @@ private:
   std::string functionKey(StringRef name);
 
   const Driver::Parts &parts_;
-  const Job &job_;
+  /// With the libraries that are found for it.
+  Job job_;
   const std::string target_;
   const Watcher &watcher_;
 

@@ -1,6 +1,7 @@
 #include "driver/worker_findings.h"
 
 #include "compat/llvm_compat.h"
+#include "driver/back_end_errors.h"
 #include "link/closure.h"
 #include "plan/releases.h"
 
@@ -46,17 +47,16 @@ Error checkBackEndKnows(const Settings &settings) {
       compose("give the files from `bcresolve-ls {0}` to a compiler that knows it", processor));
 }
 
-std::string howToReproduce() {
-  return compose("to look closer, run `bcresolve link` and give its output to llc-{0}",
-                 LLVM_VERSION_MAJOR);
-}
-
 Error checkWorkersReply(const Records &reply, StringRef product, const Program &program,
                         const Plan &plan, Warnings &warnings) {
   warnIfRuntimeIsOlder(plan.install.get(), plan.settings, warnings);
-  for (const std::string &message : reply.all("warning"))
-    warnings.push_back(
-        warning(BCR_WARNING_CODE_GENERATION, "code generation: " + message, howToReproduce()));
+  for (const std::string &message : reply.all("warning")) {
+    const auto [headline, more] = StringRef(message).split('\n');
+    warnings.push_back(warning(BCR_WARNING_CODE_GENERATION, "code generation: " + headline.str(),
+                               howToReproduce()));
+    if (!more.empty())
+      warnings.back().notes.push_back({"detail", more.str(), /*hasLines=*/true});
+  }
   if (const auto dropped = reply.all("dropped"); !dropped.empty())
     return droppedFunctions(dropped, plan);
   if (const auto undefined = reply.all("undefined"); !undefined.empty())
@@ -70,20 +70,11 @@ Error checkWorkersReply(const Records &reply, StringRef product, const Program &
     return fail(
         BCR_ERROR_INVALID_MODULE,
         compose("the assembly in {0} reads a file, which a module may not", program.module.name()),
-        "put the file's text in the assembly, or its bytes in a constant", {{"reason", *problem}});
+        "put the file's text in the assembly, or its bytes in a constant",
+        {{"reason", *problem, /*hasLines=*/true}});
   if (problem && reply.first("no-proc"))
     return fail(BCR_ERROR_CHILD_PROCESS, *problem, "mount it: mount -t proc proc /proc");
-  const std::string &processor = plan.settings.target.processor.name;
-  std::string advice = compose("remove what {0} cannot do", processor);
-  if (reply.first("has-strict-maths"))
-    advice += "; the module has strictfp functions, which LLVM supports only in part on a GPU, so "
-              "try it without strict floating point";
-  else if (reply.first("has-maths"))
-    advice += "; for a maths intrinsic, call ocml, as in __ocml_sin_f64";
-  return fail(BCR_ERROR_CODE_GENERATION,
-              compose("cannot compile {0} for {1}: {2}", program.module.name(), processor,
-                      problem ? *problem : "the worker gave no code object"),
-              advice + ";\n" + howToReproduce());
+  return backEndError(reply, program.module.name(), plan.settings);
 }
 
 } // namespace bcresolve

@@ -11,6 +11,4 @@ Error checkBackEndKnows(const Settings &settings);
 Error checkWorkersReply(const Records &reply, StringRef product, const Program &program,
                         const Plan &plan, Warnings &warnings);
 
-std::string howToReproduce();
-
 } // namespace bcresolve

@@ -8,10 +8,11 @@
 //   "quick"; any "function", as an earlier reply gave it; and
 //   "assembly", for text in place of a code object. "count-registers" asks for one "registers"
 //   (VGPRs, AGPRs and SGPRs, with spaces) for the functions of the module and then of each object.
-//     -> "code-object" or "assembly"; any "warning". Else "error", with "has-maths" if the module
-//        calls a maths intrinsic, or with the cause "crashed", "shortage", "reads-file" or
-//        "no-proc"; or one "undefined" for each missing symbol; or one "dropped" for each function
-//        that the back end removed as unfit for the processor ("FUNCTION FEATURE").
+//     -> "code-object" or "assembly"; any "warning". Else "error", with one of "crashed",
+//        "shortage", "reads-file" and "no-proc", or with what in the module is at fault: an
+//        "unselected" intrinsic, or a "cause" (see back_end_errors.cpp) with its "subject" and
+//        "in-function". Or one "undefined" for each missing symbol; or one "dropped" for each
+//        function that the back end removed as unfit for the processor ("FUNCTION FEATURE").
 //
 //   To make machine code of single functions: "bitcode", and one "extract" for each name.
 //     -> one "function" for each, in order. It is empty if the function must be inlined.

@@ -21,9 +21,10 @@ Error storeGeneratedFiles(const System &system, Plan &plan, std::optional<unsign
     return translation.takeError();
 
   for (PlannedFile &file : plan.files) {
-    std::string bytes = file.generated
-                            ? controlBitcode(*file.control, plan.settings, translation->ocml)
-                            : std::move(translation->files[stemOf(file)]);
+    std::string bytes =
+        file.generated
+            ? controlBitcode(*file.control, plan.settings.with(file.choices), translation->ocml)
+            : std::move(translation->files[stemOf(file)]);
     if (bytes.empty())
       continue;
     if (!file.generated)

@@ -4,6 +4,7 @@
 
 #include "compat/support_interface.h"
 #include "object/code_object.h"
+#include "object/offload_binary.h"
 #include "support/system.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -88,7 +89,7 @@ Error readSeries(Bundle &bundle, StringRef bytes) {
                    .FileSize.value_or(bytes.size());
     bytes = bytes.substr(length).ltrim('\0');
   }
-  return Error::success();
+  return readOffloadBinaries(bytes, bundle.entries);
 }
 
 /// The names and contents of the sections in which clang puts GPU code into a host's file.
@@ -100,7 +101,7 @@ std::vector<std::pair<StringRef, StringRef>> gpuSections(StringRef bytes) {
   const auto sections = file ? llvm::expectedToOptional(file->sections()) : std::nullopt;
   for (const auto &section : sections.value_or(llvm::object::ELF64LEFile::Elf_Shdr_Range())) {
     const StringRef name = llvm::expectedToOptional(file->getSectionName(section)).value_or("");
-    if (name == programSection || startsWith(name, magic))
+    if (name == programSection || name == offloadSection || startsWith(name, magic))
       if (const auto contents = llvm::expectedToOptional(file->getSectionContents(section)))
         found.emplace_back(name, llvm::toStringRef(*contents));
   }
@@ -114,6 +115,11 @@ Error readInto(Bundle &bundle, StringRef bytes) {
     else if (Error error = readSeries(bundle, contents))
       return error;
   }
+  for (const std::string &binary : offloadBinariesInBitcode(bytes)) {
+    bundle.decompressed.push_back(llvm::MemoryBuffer::getMemBufferCopy(binary));
+    if (Error error = readSeries(bundle, bundle.decompressed.back()->getBuffer()))
+      return error;
+  }
   return readSeries(bundle, bytes);
 }
 
@@ -124,7 +130,8 @@ unsigned compressionVersionOf(StringRef bytes) {
 }
 
 bool isBundle(StringRef bytes) {
-  return startsAsBundle(bytes) || !gpuSections(bytes).empty();
+  return startsAsBundle(bytes) || startsAsOffloadBinary(bytes) || !gpuSections(bytes).empty() ||
+         !offloadBinariesInBitcode(bytes).empty();
 }
 
 Expected<Bundle> readBundle(StringRef bytes, StringRef name) {

@@ -7,6 +7,9 @@
 
 namespace bcresolve {
 
+/// The target of bitcode that suits every AMD GPU.
+inline constexpr llvm::StringLiteral anyTarget = "generic";
+
 struct BundleEntry {
   /// A target ID, as the bundle spells it.
   std::string target;
@@ -20,7 +23,7 @@ struct Bundle {
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> decompressed = {};
 };
 
-/// A host's object, library or program counts if it has GPU code inside.
+/// An offload binary counts, and so does a host's file that has GPU code inside.
 bool isBundle(StringRef bytes);
 /// The version of the compressed form; 0 if `bytes` has another form.
 unsigned compressionVersionOf(StringRef bytes);

@@ -1,5 +1,6 @@
 #include "object/inspect.h"
 
+#include "link/function_words.h"
 #include "link/module_facts.h"
 
 #include <llvm/IR/Module.h>
@@ -14,7 +15,8 @@ struct LinkedFacts {
   unsigned isaNumber = 0;
   unsigned waveSize = 0;
   unsigned codeObjectVersion = 0;
-  std::vector<std::string> kernels = {};
+  /// The wave size of each, by its descriptor's name.
+  std::map<std::string, unsigned> kernels = {};
 };
 
 Expected<LinkedFacts> readLinkedFacts(const llvm::Module &linked, const Settings &settings) {
@@ -28,10 +30,12 @@ Expected<LinkedFacts> readLinkedFacts(const llvm::Module &linked, const Settings
   LinkedFacts facts{settings.target, valueOr(stated->isaNumber, settings.isaNumber),
                     valueOr(stated->waveSize, settings.waveSize),
                     valueOr(stated->codeObjectVersion, settings.codeObjectVersion)};
+  WordReader words(linked);
   for (const llvm::Function &function : linked)
     if (function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL &&
         !function.isDeclarationForLinker() && function.hasName())
-      facts.kernels.push_back(llvm::GlobalValue::dropLLVMManglingEscape(function.getName()).str());
+      facts.kernels[llvm::GlobalValue::dropLLVMManglingEscape(function.getName()).str() + ".kd"] =
+          words.read(function).waveSize.value_or(facts.waveSize);
   return facts;
 }
 
@@ -61,13 +65,15 @@ std::vector<std::string> disagreements(const CodeObjectFacts &object, const Link
       if (argument.offset + argument.size > kernel.argumentBytes)
         found.push_back(compose("kernel {0} has an argument ({1}) at {2}, outside its {3} bytes",
                                 kernel.name, argument.kind, argument.offset, kernel.argumentBytes));
-    if (kernel.waveSize != linked.waveSize)
+    // One that is not in the module is an object's, or an alias, or the back end's own.
+    const auto own = linked.kernels.find(kernel.symbol);
+    if (own != linked.kernels.end() && kernel.waveSize != own->second)
       found.push_back(compose("kernel {0} has wave size {1}, but the libraries were linked for {2}",
-                              kernel.name, kernel.waveSize, linked.waveSize));
+                              kernel.name, kernel.waveSize, own->second));
   }
-  for (const std::string &kernel : linked.kernels)
-    if (!present.count(kernel + ".kd"))
-      found.push_back(compose("it lacks the kernel {0}", kernel));
+  for (const auto &[descriptor, waveSize] : linked.kernels)
+    if (!present.count(descriptor))
+      found.push_back(compose("it lacks the kernel {0}", StringRef(descriptor).rsplit('.').first));
   return found;
 }
 

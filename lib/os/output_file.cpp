@@ -51,7 +51,8 @@ bool copyAttribute(const std::string &old, int file, const char *name) {
   };
   const std::string wanted =
       valueFrom([&](char *value, size_t size) { return getxattr(old.c_str(), name, value, size); });
-  if (wanted == valueFrom([&](char *value, size_t size) { return fgetxattr(file, name, value, size); }))
+  if (wanted ==
+      valueFrom([&](char *value, size_t size) { return fgetxattr(file, name, value, size); }))
     return true;
   return (wanted.empty() ? fremovexattr(file, name)
                          : fsetxattr(file, name, wanted.data(), wanted.size(), 0)) == 0;
@@ -81,10 +82,11 @@ int overwriteFile(const std::string &path, StringRef contents, const struct stat
   if (!file.isOpen())
     return errno;
   const auto size = static_cast<off_t>(contents.size());
-  if (fallocate(file.get(), FALLOC_FL_KEEP_SIZE, 0, size) != 0 && (errno == ENOSPC || errno == EDQUOT))
+  if (fallocate(file.get(), FALLOC_FL_KEEP_SIZE, 0, size) != 0 &&
+      (errno == ENOSPC || errno == EDQUOT))
     return errno;
-  const bool isWritten =
-      write_all(file.get(), contents.data(), contents.size()) == 0 && ftruncate(file.get(), size) == 0;
+  const bool isWritten = write_all(file.get(), contents.data(), contents.size()) == 0 &&
+                         ftruncate(file.get(), size) == 0;
   return isWritten ? 0 : errno;
 }
 
@@ -95,7 +97,8 @@ int replaceFile(const std::string &path, StringRef contents, const struct stat *
     temporary = compose("{0}.bcresolve-{1}-{2}.tmp", path.substr(0, path.rfind('/') + 1), getpid(),
                         attempt);
     // Whoever opened it before it has the old file's permissions could go on reading it.
-    descriptor = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : mode);
+    descriptor =
+        open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : mode);
     if (descriptor < 0 && errno != EEXIST)
       return errno;
   }

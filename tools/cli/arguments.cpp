@@ -1,7 +1,8 @@
 #include "arguments.h"
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace bcresolve::cli {
 namespace {
@@ -29,7 +30,7 @@ Examples:
 )";
 
 constexpr const char *targetsHelp =
-    "Such as gfx90a or gfx908:sramecc+:xnack-. Default: the module's, else the machine's GPUs";
+    "Such as gfx90a, gfx908:xnack- or MI300X. Default: the module's, else the machine's GPUs";
 
 /// CLI11's own range messages print the limits of the type, and its conversion takes "" for 0.
 CLI::Validator positiveNumber(const char *example) {
@@ -106,6 +107,10 @@ void addCodeOptions(CLI::App &app, Arguments &arguments) {
   addSwitch(app, arguments, "--unsafe-math", {BCR_SWITCH_UNSAFE_MATH}, "Trade accuracy for speed");
   addSwitch(app, arguments, "--fast-math", {BCR_SWITCH_FINITE_ONLY, BCR_SWITCH_UNSAFE_MATH},
             "Both --finite-only and --unsafe-math");
+  addSwitch(app, arguments, "--fp-contract,!--no-fp-contract", {BCR_SWITCH_FP_CONTRACT},
+            "Fuse the module's multiplies and adds, or none. Default: as each says");
+  addPath(app, "--features", arguments.features, "More of LLVM's target features, such as +cumode")
+      ->type_name("+A,-B");
   addSwitch(app, arguments, "--correctly-rounded-sqrt,!--no-correctly-rounded-sqrt",
             {BCR_SWITCH_CORRECTLY_ROUNDED_SQRT}, "For f32. Default: on, except for OpenCL");
   addSwitch(app, arguments, "--lower-math,!--no-lower-math", {BCR_SWITCH_LOWER_MATH},
@@ -235,6 +240,10 @@ void describeCommands(CLI::App &app, Arguments &arguments) {
   for (const char *name : {"ls", "link", "compile", "verify", "doctor", "env"})
     addSharedOptions(*app.get_subcommand(name), arguments);
 
+  CLI::App &targets = add("targets", "List the chips, their products and the install for each");
+  addSearchOptions(targets, arguments);
+  addOutputOptions(targets, arguments);
+
   CLI::App &run = add("run", "Run a program that cannot find its bitcode");
   run.add_option("PROGRAM", "The program and its arguments, after --")->type_name("");
   addSearchOptions(run, arguments);
@@ -291,19 +300,45 @@ int takeProgramToRun(int argc, const char *const *argv, Arguments &arguments) {
   return argc;
 }
 
-/// Build systems pass several targets as one word, with commas or semicolons between them.
-std::vector<std::string> splitLists(const std::vector<std::string> &words) {
-  std::vector<std::string> targets;
-  for (std::string word : words) {
-    std::replace_if(word.begin(), word.end(), [](char c) { return c == ',' || c == ';'; }, ' ');
-    const size_t before = targets.size();
-    std::istringstream stream(word);
-    for (std::string target; stream >> target;)
-      targets.push_back(target);
-    // Kept, to be refused: it is usually a shell variable that was never set.
-    if (targets.size() == before)
-      targets.emplace_back();
+/// A product's name may have spaces, with quotes around it or without.
+void addTargetsIn(const std::vector<std::string> &words, std::vector<std::string> &targets) {
+  const auto join = [&](size_t first, size_t end) {
+    return fmt::format("{}", fmt::join(&words[first], &words[end - 1] + 1, " "));
+  };
+  constexpr size_t mostWords = 7;
+  for (size_t first = 0, end = 0; first < words.size(); first = end) {
+    end = std::min(words.size(), first + mostWords);
+    while (end > first && !bcr_is_target(join(first, end).c_str()))
+      --end;
+    // What follows "RX 7900 XT" in "RX 7900 XT X" makes it another name, and so an unknown one.
+    const auto startsTarget = [&](size_t at) {
+      for (size_t last = at + 1; last <= std::min(words.size(), at + mostWords); ++last)
+        if (bcr_is_target(join(at, last).c_str()))
+          return true;
+      return words[at].find("gfx") != std::string::npos;
+    };
+    end = std::max(end, first + 1);
+    while (words[first].find("gfx") == std::string::npos && end < words.size() &&
+           !startsTarget(end))
+      ++end;
+    targets.push_back(join(first, end));
   }
+}
+
+/// Build systems pass several targets as one word, with commas or semicolons between them.
+std::vector<std::string> splitLists(const std::vector<std::string> &arguments) {
+  std::vector<std::string> targets, words;
+  for (std::string argument : arguments) {
+    // Kept, to be refused: it is usually a shell variable that was never set.
+    if (argument.find_first_not_of(",; \t\r\n") == std::string::npos)
+      targets.emplace_back();
+    std::replace_if(
+        argument.begin(), argument.end(), [](char c) { return c == ',' || c == ';'; }, ' ');
+    std::istringstream stream(argument);
+    for (std::string word; stream >> word;)
+      words.push_back(word);
+  }
+  addTargetsIn(words, targets);
   return targets;
 }
 
@@ -365,10 +400,11 @@ parseArguments(Program program, int argc, const char *const *argv, Arguments &ar
   arguments.command = isLs ? "ls" : chosen.empty() ? "" : chosen.front()->get_name();
   arguments.targets = splitLists(arguments.targets);
   if (arguments.command.empty())
-    return UsageError{
-        words.empty() ? "no command was given"
-                      : fmt::format("'{}' is not a command", words[words[0] == "help" ? 1 : 0]),
-        "start with ls, link, compile, inspect, verify, doctor, env or run; --help has examples"};
+    return UsageError{words.empty()
+                          ? "no command was given"
+                          : fmt::format("'{}' is not a command", words[words[0] == "help" ? 1 : 0]),
+                      "start with ls, link, compile, inspect, verify, doctor, targets, env or "
+                      "run;\n--help has examples"};
   if (!misuse)
     misuse = findMisuse(arguments);
   if (!misuse)

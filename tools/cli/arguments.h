@@ -17,7 +17,7 @@ enum class Program { Main, Ls };
 inline constexpr const char *stdinName = "<stdin>";
 
 struct Arguments {
-  /// "ls", "link", "compile", "inspect", "verify", "doctor", "env" or "run".
+  /// "ls", "link", "compile", "inspect", "verify", "doctor", "targets", "env" or "run".
   std::string command;
   std::vector<std::string> targets;
   /// The files to read. "-" is stdin.
@@ -29,7 +29,7 @@ struct Arguments {
   /// With its arguments.
   std::vector<std::string> programToRun;
 
-  std::optional<std::string> deviceLibPath, rocmPath, sysroot, hipLibrary, cacheDir;
+  std::optional<std::string> deviceLibPath, rocmPath, sysroot, hipLibrary, cacheDir, features;
   unsigned llvmMajor = 0, waveSize = 0, codeObjectVersion = 0;
   double timeout = 0;
   std::string language = "hip";

@@ -49,6 +49,8 @@ public:
       return verify();
     if (name == "doctor")
       return doctor();
+    if (name == "targets")
+      return listTargets();
     if (name == "env")
       return printEnvironment();
     if (name == "inspect")
@@ -79,6 +81,7 @@ private:
            check(bcr_options_set_wave_size(options, given.waveSize)) &&
            check(bcr_options_set_code_object_version(options, given.codeObjectVersion)) &&
            check(bcr_options_set_timeout(options, given.timeout)) &&
+           check(bcr_options_set_features(options, orNull(given.features))) &&
            check(bcr_options_set_language(options, language)) &&
            std::all_of(given.switches.begin(), given.switches.end(), setSwitch) &&
            check(bcr_resolver_create(options, resolver_.out()));
@@ -153,6 +156,14 @@ private:
     console_.addResult(bcr_installs_report(installs));
     printInstalls(console_, installs);
     check(bcr_installs_require_chosen(installs));
+  }
+
+  void listTargets() {
+    Targets known;
+    if (!check(bcr_find_targets(resolver_, known.out())))
+      return;
+    console_.addResult(bcr_targets_report(known));
+    printTargets(console_, known);
   }
 
   void printEnvironment() {

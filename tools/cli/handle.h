@@ -29,6 +29,7 @@ using Plan = Handle<bcr_plan, bcr_plan_destroy>;
 using Output = Handle<bcr_output, bcr_output_destroy>;
 using Verdict = Handle<bcr_verdict, bcr_verdict_destroy>;
 using Installs = Handle<bcr_installs, bcr_installs_destroy>;
+using Targets = Handle<bcr_targets, bcr_targets_destroy>;
 using Gpus = Handle<bcr_gpus, bcr_gpus_destroy>;
 
 } // namespace bcresolve::cli

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -115,6 +116,27 @@ void printDiagnosis(Console &console, const bcr_verdict *verdict) {
   const auto counts = printChecks(console, verdict);
   console.print(fmt::format("Found {} and {}.\n", counted(counts[BCR_STATUS_FAILED], "problem"),
                             counted(counts[BCR_STATUS_WARNING], "warning")));
+}
+
+void printTargets(Console &console, const bcr_targets *targets) {
+  std::vector<std::string> installs;
+  console.print(fmt::format("{:17}{:9}{}\n", "chip", "install", "products"));
+  for (size_t index = 0; index < bcr_targets_count(targets); ++index) {
+    std::string install = "none";
+    if (const char *directory = bcr_targets_directory(targets, index)) {
+      const size_t known =
+          std::find(installs.begin(), installs.end(), directory) - installs.begin();
+      if (known == installs.size())
+        installs.emplace_back(directory);
+      install = fmt::format("[{}]", known + 1);
+    }
+    const char *products = bcr_targets_products(targets, index);
+    console.print(fmt::format("{:17}{}\n", bcr_targets_processor(targets, index),
+                              products ? fmt::format("{:9}{}", install, products) : install));
+  }
+  for (size_t index = 0; index < installs.size(); ++index)
+    console.print(
+        fmt::format("{}[{}] {}\n", index == 0 ? "\n" : "", index + 1, visible(installs[index])));
 }
 
 void printInstalls(Console &console, const bcr_installs *installs) {

@@ -9,5 +9,6 @@ void printVerification(Console &console, const bcr_verdict *verdict);
 void printDiagnosis(Console &console, const bcr_verdict *verdict);
 void printInspection(Console &console, const bcr_verdict *verdict);
 void printInstalls(Console &console, const bcr_installs *installs);
+void printTargets(Console &console, const bcr_targets *targets);
 
 } // namespace bcresolve::cli

@@ -1,5 +1,6 @@
 #include "diagnostics.h"
 
+#include "codegen/causes.h"
 #include "no_files.h"
 #include "reply.h"
 
@@ -7,8 +8,7 @@
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
-#include <llvm/IR/Function.h>
-#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Regex.h>
@@ -21,6 +21,7 @@ constexpr llvm::StringLiteral droppingPass = "amdgpu-remove-incompatible-functio
 
 bool functionDropped = false;
 bool wantsRemarks = false;
+const llvm::Module *moduleInHand = nullptr;
 
 /// The text of the pattern's one group, or nothing.
 std::string capture(llvm::StringRef pattern, llvm::StringRef text) {
@@ -39,22 +40,36 @@ std::string functionBeingCompiled() {
   return capture("on function '@([^']+)'", stack);
 }
 
-[[noreturn]] void failInCurrentFunction(llvm::StringRef message) {
+[[noreturn]] void failInCurrentFunction(llvm::StringRef message,
+                                        std::optional<Cause> cause = std::nullopt) {
   // A dropped function leaves calls through null behind. Errors after it would hide the cause.
   if (functionDropped)
     finish();
   const std::string function = functionBeingCompiled();
-  if (function.empty() || message.contains("in function "))
-    fail(message);
-  fail("in function " + function + ": " + message);
+  reply("error", function.empty() || message.contains("in function ")
+                     ? message.str()
+                     : ("in function " + function + ": " + message).str());
+  const llvm::Module *module = std::exchange(moduleInHand, nullptr);
+  if (!cause && module)
+    cause = findCause(*module, module->getFunction(function));
+  if (cause) {
+    reply("cause", cause->code);
+    reply("subject", cause->subject);
+    reply("in-function", cause->function.empty() ? function : cause->function);
+  }
+  finish();
+}
+
+/// LLVM gives such a failure as text alone.
+std::string unselectedIntrinsic(llvm::StringRef reason) {
+  return capture("^Cannot select: intrinsic %([^[:space:]]+)", reason);
 }
 
 std::string describeFatalError(llvm::StringRef reason) {
+  if (const std::string intrinsic = unselectedIntrinsic(reason); !intrinsic.empty())
+    return "the processor has no instruction for " + intrinsic;
   if (!reason.consume_front("Cannot select: "))
     return reason.trim().str();
-  const std::string intrinsic = capture("^intrinsic %([^[:space:]]+)", reason);
-  if (!intrinsic.empty())
-    return "the processor has no instruction for " + intrinsic;
   // The first line is the operation, and the rest its operands. Node addresses mean nothing here.
   const llvm::StringRef node = reason.split('\n').first;
   const std::string operation = capture(" = ([^ <]+)", node);
@@ -65,6 +80,9 @@ std::string describeFatalError(llvm::StringRef reason) {
 }
 
 void onFatalError(void * /*userData*/, const char *reason, bool /*wantsCrashReport*/) {
+  const std::string intrinsic = unselectedIntrinsic(reason);
+  if (!intrinsic.empty())
+    reply("unselected", intrinsic);
   failInCurrentFunction(describeFatalError(reason));
 }
 
@@ -91,6 +109,16 @@ std::string describe(const llvm::DiagnosticInfo &diagnostic) {
   return essential.str();
 }
 
+std::optional<Cause> causeOf(const llvm::DiagnosticInfo &diagnostic) {
+  if (const auto *limit = llvm::dyn_cast<llvm::DiagnosticInfoResourceLimit>(&diagnostic))
+    return Cause{"limit", limit->getResourceName(), limit->getFunction().getName().str()};
+  const auto *ofSource = llvm::dyn_cast<llvm::DiagnosticInfoSrcMgr>(&diagnostic);
+  if (llvm::isa<llvm::DiagnosticInfoInlineAsm>(diagnostic) ||
+      (ofSource && ofSource->isInlineAsmDiag()))
+    return Cause{"assembly", ""};
+  return std::nullopt;
+}
+
 void replyDropped(const llvm::OptimizationRemark &remark) {
   const llvm::Function &function = remark.getFunction();
   if (function.isDefTriviallyDead())
@@ -112,6 +140,10 @@ public:
     if (diagnostic.getSeverity() == llvm::DS_Error && NoFiles::hasJustRefused())
       reply("reads-file", "");
     if (diagnostic.getSeverity() == llvm::DS_Error)
+      failInCurrentFunction(describe(diagnostic), causeOf(diagnostic));
+    // The back end has put a trap, or nothing, in the place of what it warns that it cannot do.
+    if (diagnostic.getSeverity() == llvm::DS_Warning &&
+        llvm::isa<llvm::DiagnosticInfoUnsupported>(diagnostic))
       failInCurrentFunction(describe(diagnostic));
     if (diagnostic.getSeverity() == llvm::DS_Warning)
       reply("warning", describe(diagnostic));
@@ -133,6 +165,14 @@ void replyOnFatalErrors() {
 
 void replyWithDiagnostics(llvm::LLVMContext &context) {
   context.setDiagnosticHandler(std::make_unique<ReplyingHandler>());
+}
+
+CauseScope::CauseScope(const llvm::Module &module) {
+  moduleInHand = &module;
+}
+
+CauseScope::~CauseScope() {
+  moduleInHand = nullptr;
 }
 
 void watchForDroppedFunctions(bool on) {

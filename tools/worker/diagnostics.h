@@ -4,6 +4,7 @@
 
 namespace llvm {
 class LLVMContext;
+class Module;
 } // namespace llvm
 
 namespace bcresolve::worker {
@@ -13,6 +14,15 @@ void replyOnFatalErrors();
 
 /// From now on the first error ends the worker, and warnings and dropped functions are replied.
 void replyWithDiagnostics(llvm::LLVMContext &context);
+
+/// While one lives, a failure's reply says what in `module` has caused it.
+class CauseScope {
+public:
+  explicit CauseScope(const llvm::Module &module);
+  CauseScope(const CauseScope &) = delete;
+  CauseScope &operator=(const CauseScope &) = delete;
+  ~CauseScope();
+};
 
 /// Must be on while the back end runs.
 void watchForDroppedFunctions(bool on);

@@ -120,6 +120,24 @@ bool surelyLacksFeature(unsigned major, StringRef feature) {
   return false;
 }
 
+std::vector<StringRef> meantFeatures(StringRef list) {
+  std::vector<StringRef> features = splitAt(list, ',');
+  // Zig names every feature, and turns off each that the processor's own list lacks. For these that
+  // is no choice: LLVM's default is "either", or on. Only such a list has "xnack-support".
+  const bool namesAll = list.contains("xnack-support");
+  llvm::erase_if(features, [&](StringRef feature) {
+    // ROCm 2's denormal features became attributes; today's back end warns of each.
+    return feature.empty() || endsWith(feature, "-denormals") ||
+           (namesAll &&
+            isOneOf(feature,
+                    {"-xnack", "-sramecc", "-wavefrontsize32", "-wavefrontsize64", "-cumode",
+                     "-tgsplit", "-precise-memory", "-promote-alloca", "-load-store-opt",
+                     "-enable-ds128", "-flat-for-global", "-unaligned-access-mode", "-trap-handler",
+                     "-enable-prt-strict-null"}));
+  });
+  return features;
+}
+
 std::optional<std::string> suggestFeature(StringRef feature) {
   const std::string lowered = feature.lower();
   std::vector<StringRef> names;

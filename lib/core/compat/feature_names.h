@@ -10,6 +10,9 @@ namespace bcresolve {
 bool surelyKnowsFeature(unsigned major, StringRef feature);
 bool surelyLacksFeature(unsigned major, StringRef feature);
 
+/// The entries of a function's "target-features" that its author has chosen.
+std::vector<StringRef> meantFeatures(StringRef list);
+
 /// The name that `feature` is probably a slip for.
 std::optional<std::string> suggestFeature(StringRef feature);
 

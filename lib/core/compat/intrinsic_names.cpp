@@ -72,7 +72,7 @@ std::string undisguised(StringRef text) {
   for (size_t at = text.find(prefix); at != StringRef::npos; at = text.find(prefix, at + 1)) {
     std::string name = (prefix + text.substr(at + prefix.size()).take_while(isInName)).str();
     std::replace(name.begin(), name.end(), disguisedDot, '.');
-    if (isMistakenForIntrinsic(name))
+    if (intrinsicNamed(name) != llvm::Intrinsic::not_intrinsic)
       result.replace(at, name.size(), name);
   }
   return result;

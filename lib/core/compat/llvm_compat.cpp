@@ -80,11 +80,16 @@ std::unique_ptr<llvm::LLVMContext> makeQuietContext() {
 }
 
 Expected<std::unique_ptr<llvm::Module>> loadLazily(llvm::MemoryBufferRef bitcode,
-                                                   llvm::LLVMContext &context) {
+                                                   llvm::LLVMContext &context,
+                                                   [[maybe_unused]] std::string *statedLayout) {
 #if LLVM_VERSION_MAJOR >= 16
-  return llvm::getLazyBitcodeModule(
-      bitcode, context, /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/false,
-      llvm::ParserCallbacks([](StringRef, StringRef) { return amdgpuDataLayout(); }));
+  const auto replaceLayout = [statedLayout](StringRef /*triple*/, StringRef layout) {
+    if (statedLayout)
+      *statedLayout = layout.str();
+    return amdgpuDataLayout();
+  };
+  return llvm::getLazyBitcodeModule(bitcode, context, /*ShouldLazyLoadMetadata=*/true,
+                                    /*IsImporting=*/false, llvm::ParserCallbacks(replaceLayout));
 #else
   return llvm::getLazyBitcodeModule(bitcode, context, /*ShouldLazyLoadMetadata=*/true);
 #endif

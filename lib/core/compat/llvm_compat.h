@@ -39,9 +39,10 @@ inline constexpr llvm::StringLiteral uniformWorkGroupSizeKey = "uniform-work-gro
 std::unique_ptr<llvm::LLVMContext> makeQuietContext();
 
 /// Leaves function bodies unread. The file's own data layout is replaced before LLVM sees it,
-/// because LLVM 22 "upgrades" ROCm 2.7's into one that it cannot parse.
+/// because LLVM 22 "upgrades" ROCm 2.7's into one that it cannot parse. It goes to `statedLayout`.
 Expected<std::unique_ptr<llvm::Module>> loadLazily(llvm::MemoryBufferRef bitcode,
-                                                   llvm::LLVMContext &context);
+                                                   llvm::LLVMContext &context,
+                                                   std::string *statedLayout = nullptr);
 
 /// Whether this LLVM has `processor` in its own table.
 bool llvmKnowsProcessor(StringRef processor);

@@ -316,7 +316,8 @@ Expected<LazyModule> load(StringRef bitcode, StringRef path, llvm::LLVMContext &
     loaded.translation = std::make_unique<std::string>(std::move(*translation.bitcode));
     bitcode = *loaded.translation;
   }
-  if (Error error = loadLazily({bitcode, path}, context).moveInto(loaded.module)) {
+  if (Error error =
+          loadLazily({bitcode, path}, context, &loaded.dataLayout).moveInto(loaded.module)) {
     const std::string cause = llvm::toString(std::move(error));
     const unsigned producer = producerOf(bitcode);
     return producer > LLVM_VERSION_MAJOR ? tooNewFor(LLVM_VERSION_MAJOR, producer, path, cause)

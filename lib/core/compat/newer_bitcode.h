@@ -41,6 +41,8 @@ struct LazyModule {
   std::unique_ptr<llvm::Module> module;
   /// By name.
   llvm::StringMap<Untranslated> untranslated;
+  /// The file's own. The module has the target's.
+  std::string dataLayout = {};
 };
 
 /// Its records change with every release, and no code depends on them.

@@ -1,6 +1,7 @@
 #include "compat/newer_ir.h"
 
 #include "compat/bitcode_differences.h"
+#include "compat/intrinsic_names.h"
 #include "compat/llvm_compat.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -83,6 +84,12 @@ void replaceNewerIntrinsics(llvm::Function &function, const Settings &settings) 
     llvm::Value *byteOffset = llvm::IRBuilder<>(&call).CreateShl(call.getArgOperand(1), 2);
     replaceCall(call, "llvm.amdgcn.ds.bpermute", {byteOffset, call.getArgOperand(0)});
   }
+}
+
+void disguiseMistypedIntrinsics(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    if (function.getIntrinsicID() != llvm::Intrinsic::not_intrinsic && !hasKnownType(function))
+      function.setName(disguiseIntrinsic(function.getName()));
 }
 
 StringRef findMistypedIntrinsic(llvm::Function &function) {

@@ -20,4 +20,7 @@ void replaceNewerIntrinsics(llvm::Function &function, const Settings &settings);
 /// if there is none. An intrinsic can keep its name and change its type.
 StringRef findMistypedIntrinsic(llvm::Function &function);
 
+/// Makes each such intrinsic an unknown one, as in intrinsic_names.h.
+void disguiseMistypedIntrinsics(llvm::Module &module);
+
 } // namespace bcresolve

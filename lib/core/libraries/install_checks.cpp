@@ -37,9 +37,9 @@ Error checkFiles(const Plan &plan, const Request &request, LibraryCache &cache,
     // ocml was checked when the install was found.
     if (!file.control && startsWith(file.name, "ocml."))
       continue;
-    Expected<CheckedFile> checked = file.control
-                                        ? cache.checkControl(install, *file.control, plan.settings)
-                                        : cache.checkLibrary(file.path);
+    Expected<CheckedFile> checked =
+        file.control ? cache.checkControl(install, *file.control, plan.settings.with(file.choices))
+                     : cache.checkLibrary(file.path);
     if (!checked)
       return checked.takeError();
     if (checked->llvmMajor == 0 || checked->llvmMajor == install.ocml.llvmMajor)

@@ -5,6 +5,7 @@
 #include "compat/llvm_compat.h"
 #include "compat/target_spelling.h"
 #include "libraries/instruction_gaps.h"
+#include "support/front_end.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
@@ -19,12 +20,7 @@ StringRef attributeOf(const llvm::Function &function, StringRef key) {
 }
 
 std::vector<StringRef> ownFeatures(const llvm::Function &function) {
-  std::vector<StringRef> features = splitAt(attributeOf(function, featuresKey), ',');
-  // ROCm 2's denormal features became attributes; today's back end warns of each.
-  llvm::erase_if(features, [](StringRef feature) {
-    return feature.empty() || endsWith(feature, "-denormals");
-  });
-  return features;
+  return meantFeatures(attributeOf(function, featuresKey));
 }
 
 /// LLVM's table leaves out features that every processor has, so absence proves nothing for those.
@@ -43,8 +39,9 @@ std::string featuresFor(const Settings &settings, bool withTargetId) {
   const auto setting = [&](const char *name, std::optional<bool> on) {
     return on && withTargetId ? compose("{0}{1},", *on ? "+" : "-", name) : "";
   };
-  return compose("{0}{1}+wavefrontsize{2}", setting("sramecc", target.sramEcc),
-                 setting("xnack", target.xnack), settings.waveSize);
+  return compose("{0}{1}+wavefrontsize{2}{3}{4}", setting("sramecc", target.sramEcc),
+                 setting("xnack", target.xnack), settings.waveSize,
+                 settings.features.empty() ? "" : ",", settings.features);
 }
 
 /// A kernel sets these for all that it calls, and LLVM inlines only between functions that agree.
@@ -62,13 +59,30 @@ std::string chosenFeatures(const Settings &settings) {
   return featuresFor(settings, LLVM_VERSION_MAJOR < firstLlvmWithTargetIdFlags);
 }
 
+Error checkProcessorHasFeatures(const Settings &settings) {
+  if (settings.features.empty())
+    return Error::success();
+  Settings plain = settings;
+  plain.features.clear();
+  const TargetAttributes attributes(plain);
+  for (StringRef feature : splitAt(settings.features, ','))
+    if (feature.consume_front("+") && attributes.lacks(feature))
+      return fail(
+          BCR_ERROR_CONFLICT,
+          compose("{0} does not have the feature {1}", plain.target.processor.name, feature),
+          compose("leave it out of {0}", optionName(Option::Features)));
+  return Error::success();
+}
+
 TargetAttributes::TargetAttributes(const Settings &settings) : settings_(settings) {
   for (const std::string &feature : processorFeatures(settings.target.processor.name))
     features_.push_back("+" + feature);
   knowsProcessorFeatures_ = !features_.empty();
   const std::string chosen = featuresFor(settings, !settings.targetIdInFlags);
-  for (StringRef feature : splitAt(chosen, ','))
+  for (StringRef feature : splitAt(chosen, ',')) {
+    llvm::erase_if(features_, [&](StringRef each) { return each.substr(1) == feature.substr(1); });
     features_.push_back(feature.str());
+  }
   llvm::sort(features_);
   joinedFeatures_ = llvm::join(features_, ",");
 }
@@ -155,14 +169,9 @@ void TargetAttributes::recordIn(llvm::Module &module) const {
   completeTriple(module);
   if (settings_.targetIdInFlags)
     addTargetIdFlags(module, settings_.target);
-  if (module.getDataLayoutStr().empty())
-    module.setDataLayout(amdgpuDataLayout());
   if (!module.getModuleFlag(codeObjectVersionFlag()))
     module.addModuleFlag(llvm::Module::Error, codeObjectVersionFlag(),
                          100 * settings_.codeObjectVersion);
-  for (llvm::Function &function : module)
-    if (!function.isDeclaration())
-      recordIn(function);
 }
 
 } // namespace bcresolve

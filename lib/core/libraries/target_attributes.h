@@ -14,9 +14,12 @@ namespace bcresolve {
 inline constexpr llvm::StringLiteral ieeeModeKey = "amdgpu-ieee";
 inline constexpr llvm::StringLiteral dx10ClampKey = "amdgpu-dx10-clamp";
 
-/// The features that the target ID and the wave size add to the processor's own, such as
-/// "+sramecc,-xnack,+wavefrontsize64", as far as this LLVM's back end takes them as features.
+/// The features that the target ID, the wave size and the caller add to the processor's own, such
+/// as "+sramecc,-xnack,+wavefrontsize64", as far as this LLVM's back end takes them as features.
 std::string chosenFeatures(const Settings &settings);
+
+/// Fails if the caller asks for instructions that the processor does not have.
+Error checkProcessorHasFeatures(const Settings &settings);
 
 class TargetAttributes {
 public:
@@ -29,14 +32,15 @@ public:
   /// Leaves the attributes that clang's -mlink-builtin-bitcode would.
   void applyToLibraryFunction(llvm::Function &function) const;
 
-  /// Fills in whatever the caller's module leaves unsaid.
+  /// These fill in whatever the caller's module, and one of its functions, leaves unsaid.
   void recordIn(llvm::Module &module) const;
+  void recordIn(llvm::Function &function) const;
+
+  bool lacks(StringRef feature) const;
 
 private:
   /// The target's features that `own` does not mention, then `own`.
   std::vector<StringRef> withTargetFeatures(ArrayRef<StringRef> own) const;
-  bool lacks(StringRef feature) const;
-  void recordIn(llvm::Function &function) const;
 
   Settings settings_;
   /// Sorted, each with its sign.

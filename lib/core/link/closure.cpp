@@ -1,7 +1,9 @@
 #include "link/closure.h"
 
 #include "link/call_sites.h"
+#include "link/exports.h"
 #include "link/signature.h"
+#include "link/variants.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/InstrTypes.h>
@@ -31,13 +33,15 @@ public:
   ClosureBuilder(const llvm::Module &module, StringRef name, LibrarySet &libraries)
       : module_(module), name_(name), libraries_(libraries) {}
 
-  Expected<Closure> build(const Lowering &lowering) {
+  Expected<Closure> build(const Lowering &lowering, std::optional<unsigned> variant) {
+    const auto isInVariant = [&](const llvm::Use &use) { return variantOf(use) == variant; };
     if (libraries_.settings().asan)
       if (Error error = addSanitizerRuntime())
         return error;
     for (const llvm::GlobalValue *global : undefinedGlobals(module_, lowering))
-      if (Error error = addRoot(*global))
-        return error;
+      if (!variant || llvm::any_of(global->uses(), isInVariant))
+        if (Error error = addRoot(*global))
+          return error;
     for (const Callee &callee : lowering.callees)
       if (Error error = addCallee(callee))
         return error;
@@ -107,7 +111,7 @@ private:
   void checkCallee(const Callee &callee, const Symbol &symbol) {
     const auto lock = libraries_.lockForReading();
     const llvm::Function *function = functionOf(symbol.definition);
-    if (!function || !fits({callee.type, llvm::CallingConv::C}, signatureOf(*function)))
+    if (!function || !fits({callee.type, llvm::CallingConv::C}, *function))
       report({BCR_ERROR_UNSUPPORTED_FUNCTION,
               compose("{0} cannot stand for {1}: this ROCm gives it another type", callee.name,
                       callee.purpose),
@@ -239,7 +243,7 @@ private:
     const auto lock = libraries_.lockForReading();
     const llvm::Function *callee = functionOf(symbol.definition);
     const auto isRight = [&](const auto *caller) {
-      return callee && fits(signatureOf(*caller), signatureOf(*callee));
+      return callee && fits(signatureOf(*caller), *callee);
     };
     const CallSites sites = findCallSites(declaration);
     for (const llvm::CallBase *call : sites.direct)
@@ -261,7 +265,7 @@ private:
     const auto lock = libraries_.lockForReading();
     const llvm::Function *original = functionOf(symbol.definition);
     const llvm::Function *own = functionOf(module_.getNamedValue(symbol.name));
-    if (original && own && !fits(signatureOf(*original), signatureOf(*own)))
+    if (original && own && !fits(signatureOf(*original), *own))
       reportWrongType("defines", symbol, signatureOf(*own));
   }
 
@@ -294,6 +298,7 @@ std::vector<const llvm::GlobalValue *> undefinedGlobals(const llvm::Module &modu
   std::vector<const llvm::GlobalValue *> globals;
   for (const llvm::GlobalValue &global : module.global_values()) {
     if (!global.isDeclarationForLinker() || global.use_empty() ||
+        (isOnlyListedAsUsed(global) && !isDeviceLibraryName(global.getName())) ||
         llvm::is_contained(lowering.replaced, &global))
       continue;
     const auto *function = llvm::dyn_cast<llvm::Function>(&global);
@@ -316,8 +321,9 @@ bool isOverridden(const Symbol &symbol, const llvm::Module &module) {
 }
 
 Expected<Closure> computeClosure(const llvm::Module &module, StringRef moduleName,
-                                 const Lowering &lowering, LibrarySet &libraries) {
-  return ClosureBuilder(module, moduleName, libraries).build(lowering);
+                                 const Lowering &lowering, LibrarySet &libraries,
+                                 std::optional<unsigned> variant) {
+  return ClosureBuilder(module, moduleName, libraries).build(lowering, variant);
 }
 
 } // namespace bcresolve

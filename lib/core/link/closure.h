@@ -33,7 +33,9 @@ bool isDeviceLibraryName(StringRef name);
 /// Whether `module` has a definition of `symbol` that the libraries must use in place of theirs.
 bool isOverridden(const Symbol &symbol, const llvm::Module &module);
 
+/// With a `variant`, only for the functions that are marked with it.
 Expected<Closure> computeClosure(const llvm::Module &module, StringRef moduleName,
-                                 const Lowering &lowering, LibrarySet &libraries);
+                                 const Lowering &lowering, LibrarySet &libraries,
+                                 std::optional<unsigned> variant = std::nullopt);
 
 } // namespace bcresolve

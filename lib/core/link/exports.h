@@ -11,7 +11,10 @@ namespace bcresolve {
 
 inline bool isKernel(const llvm::GlobalValue &global) {
   const auto *function = llvm::dyn_cast_or_null<llvm::Function>(global.getAliaseeObject());
-  return function && function->getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
+  // The link turns the last two into the first.
+  return function && (function->getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL ||
+                      function->getCallingConv() == llvm::CallingConv::SPIR_KERNEL ||
+                      function->getCallingConv() == llvm::CallingConv::PTX_Kernel);
 }
 
 /// By an attribute that clang gives every function. Its name in llvm.ident would prove less, since
@@ -34,6 +37,15 @@ inline bool isLookedUpByHost(const llvm::GlobalValue &global) {
 inline bool isHiddenHelper(const llvm::GlobalValue &global) {
   return global.hasHiddenVisibility() && !global.isDeclarationForLinker() &&
          llvm::isa_and_nonnull<llvm::Function>(global.getAliaseeObject()) && !isKernel(global);
+}
+
+/// Whether nothing but llvm.used and llvm.compiler.used names it. The code then needs no address.
+inline bool isOnlyListedAsUsed(const llvm::Value &value) {
+  return llvm::all_of(value.users(), [](const llvm::User *user) {
+    if (llvm::isa<llvm::GlobalValue>(user))
+      return isOneOf(user->getName(), {"llvm.used", "llvm.compiler.used"});
+    return llvm::isa<llvm::Constant>(user) && isOnlyListedAsUsed(*user);
+  });
 }
 
 /// Whether lld itself defines `name` when something refers to it.

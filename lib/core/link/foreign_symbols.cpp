@@ -3,6 +3,7 @@
 #include "compat/intrinsic_names.h"
 #include "link/c_runtime.h"
 #include "link/maths_table.h"
+#include "plan/settings.h"
 #include "support/front_end.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -28,21 +29,20 @@ constexpr Family families[] = {
     {"^__(atomic_(load|store|exchange|compare_exchange|fetch_[a-z]+)|sync_[a-z_]+)(_[0-9]+)?$",
      "it belongs to libatomic, which a GPU lacks: keep atomic objects to 8 bytes, and aligned"},
     {"^(__kmpc_|omp_|ompx_|__llvm_omp_)",
-     "it belongs to OpenMP's device runtime, which comes with the compiler: first link in its\n"
-     "libomptarget-amdgpu.bc or libompdevice.a"},
+     "it belongs to OpenMP's device runtime, which comes with the clang that made the module (on\n"
+     "Debian, in libomp-N-dev): install that, or name its folder in LIBRARY_PATH, or give its\n"
+     "libomptarget-amdgpu.bc or libompdevice.a as a library"},
     {"^(__nv_|llvm\\.nvvm\\.)|^vprintf$",
      "it belongs to CUDA: have the front end generate code for AMD GPUs, where libdevice's "
      "__nv_sinf is\n__ocml_sin_f32 and vprintf is printf"},
-    {"^(_Z(nw|na|dl|da)|__assert_fail$|__assertfail$|__cxa_(pure|deleted)_virtual$|abort$)",
-     "HIP's headers define it, not the device libraries: include <hip/hip_runtime.h> and build "
-     "without\n-nogpuinc, or define it in the module"},
+    {"^_Z(nw|na|dl|da)",
+     "of new and delete, a kernel has only the plain and the sized forms: use those, or define it"},
     {"^(__cxa_(throw|rethrow|allocate_exception|begin_catch|end_catch)|__gxx_personality|_Unwind_|"
      "_ZSt[0-9]+__throw_)",
      "a GPU has no C++ exceptions: keep code that can throw out of the kernel"},
-    {"^(calloc|realloc|aligned_alloc|puts|putchar|f?s?n?printf|fputs|fwrite|exit|rand|"
-     "str(n?(len|cmp|cpy|cat)|r?chr|str))$",
-     "of C's library, a kernel has only maths, the mem functions, malloc, free and printf: use "
-     "those,\nor define it in the module"},
+    {"^(realloc|aligned_alloc|f?s?n?printf|fputs|fwrite|exit|rand|str(n?(len|cpy|cat)|r?chr|str))$",
+     "of C's library, a kernel has only maths, the mem functions, strlen, strcmp, malloc, free,\n"
+     "printf and assert: use those, or define it in the module"},
 };
 
 std::string howToSupply(StringRef condition) {
@@ -76,6 +76,16 @@ std::optional<std::string> adviceForRetiredFunction(StringRef name) {
          "these\nlibraries come from different ROCm releases: take both from one";
 }
 
+std::string adviceForLaterIntrinsic() {
+  const bool isCommand = currentFrontEnd() == FrontEnd::Command;
+  return compose(
+      "the module needs a later LLVM:\nuse {0}, with its front end's LLVM as the number, "
+      "and let that generate the code",
+      isCommand ? compose("`bcresolve link --llvm {0}`", newestReadLlvm)
+                : compose("a link with {0}{1}{2}", optionName(Option::Llvm),
+                          currentFrontEnd() == FrontEnd::Python ? "" : " ", newestReadLlvm));
+}
+
 std::string adviceForForeignSymbol(StringRef name) {
   if (std::optional<std::string> advice = adviceForRetiredFunction(name))
     return std::move(*advice);
@@ -97,10 +107,8 @@ std::string adviceForForeignSymbol(StringRef name) {
     if (llvm::Regex(family.pattern).match(name))
       return family.advice;
   if (startsWith(name, "llvm."))
-    return compose(
-        "LLVM {0} has no such intrinsic: if the module comes from a newer LLVM, link it here "
-        "and\ngenerate its code there",
-        LLVM_VERSION_MAJOR);
+    return compose("LLVM {0} has no such intrinsic: check the name. If it is right, {1}",
+                   LLVM_VERSION_MAJOR, adviceForLaterIntrinsic());
   const std::string advice =
       "define it in the module, or link the bitcode that does, as another input or a library";
   return startsWith(name, "_Z")

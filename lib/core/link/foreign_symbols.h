@@ -14,4 +14,7 @@ std::string adviceForForeignSymbol(StringRef name);
 /// The next step for a function that the device libraries once had; nothing for any other name.
 std::optional<std::string> adviceForRetiredFunction(StringRef name);
 
+/// For an intrinsic that this LLVM lacks, or knows with another type.
+std::string adviceForLaterIntrinsic();
+
 } // namespace bcresolve

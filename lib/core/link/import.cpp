@@ -2,7 +2,9 @@
 
 #include "link/context_mapper.h"
 #include "link/function_copier.h"
+#include "link/variants.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -26,10 +28,14 @@ void replace(GlobalValue &declaration, llvm::Constant &definition) {
   declaration.eraseFromParent();
 }
 
+/// The libraries' variables, which all variants share. By their place, since many have no name.
+using SharedVariables = std::map<std::pair<Library, ptrdiff_t>, GlobalValue *>;
+
 class Importer {
 public:
-  Importer(llvm::Module &module, const LibrarySet &libraries)
-      : module_(module), libraries_(libraries), mapper_(module.getContext(), *this) {}
+  Importer(llvm::Module &module, const LibrarySet &libraries, SharedVariables &variables)
+      : module_(module), libraries_(libraries), variables_(variables),
+        mapper_(module.getContext(), *this) {}
 
   void import(const Closure &closure) {
     const ArrayRef<const Symbol *> symbols = closure.definitions;
@@ -111,7 +117,20 @@ private:
 
   void create(const Symbol &symbol) {
     const auto &source = cast<llvm::GlobalObject>(*symbol.definition);
+    GlobalValue **shared = nullptr;
+    if (const auto *variable = dyn_cast<llvm::GlobalVariable>(&source);
+        variable && !variable->isConstant())
+      shared = &variables_[{symbol.library, std::distance(source.getParent()->global_begin(),
+                                                          variable->getIterator())}];
+    if (shared && *shared) {
+      if (GlobalValue *declaration = declarationOf(symbol, module_))
+        replace(*declaration, **shared);
+      copies_[&symbol] = *shared;
+      return;
+    }
     llvm::GlobalObject *copy = createEmpty(source);
+    if (shared)
+      *shared = copy;
     copy->setUnnamedAddr(source.getUnnamedAddr());
     if (source.hasSection())
       copy->setSection(source.getSection());
@@ -125,7 +144,7 @@ private:
     }
     copy->setName(symbol.name);
     // As in clang: the calls that instrumentation adds later must still find the runtime.
-    if (symbol.library == Library::Asan && symbol.isExported) {
+    if (symbol.library == Library::Asan && symbol.isExported && copy->getName() == symbol.name) {
       copy->setLinkage(source.getLinkage());
       copy->setVisibility(source.getVisibility());
     }
@@ -143,6 +162,7 @@ private:
 
   llvm::Module &module_;
   const LibrarySet &libraries_;
+  SharedVariables &variables_;
   ContextMapper mapper_;
   llvm::SmallDenseMap<const Symbol *, GlobalValue *, 32> copies_;
 };
@@ -168,14 +188,62 @@ void defineControl(llvm::Module &module, const ControlSymbol &symbol, const Sett
   constant->setName(symbol.name);
 }
 
+using StandIns = llvm::MapVector<llvm::Function *, std::string>;
+
+/// Gives the functions of `variant` nameless declarations of their own for what they import.
+StandIns makeStandIns(llvm::Module &module, const Closure &closure, unsigned variant) {
+  StandIns standIns;
+  for (const Symbol *symbol : closure.definitions) {
+    auto *declaration = llvm::dyn_cast_or_null<llvm::Function>(declarationOf(*symbol, module));
+    if (!declaration)
+      continue;
+    auto *standIn = llvm::Function::Create(declaration->getFunctionType(),
+                                           GlobalValue::ExternalLinkage, "", module);
+    declaration->replaceUsesWithIf(standIn,
+                                   [&](llvm::Use &use) { return variantOf(use) == variant; });
+    standIns[standIn] = symbol->name;
+  }
+  return standIns;
+}
+
+/// So that the next variant can have the name.
+void retire(GlobalValue *global) {
+  if (global && global->use_empty() && (global->isDeclaration() || global->hasLocalLinkage()))
+    global->eraseFromParent();
+  else if (global)
+    global->setName(global->getName() + ".variant");
+}
+
 } // namespace
 
-void importClosure(llvm::Module &module, const Closure &closure, const LibrarySet &libraries) {
-  // The constants stay even where every load was folded, as the record of what was chosen.
-  for (const ControlSymbol *symbol : closure.controls)
-    defineControl(module, *symbol, libraries.settings());
-  const auto lock = libraries.lockForReading();
-  Importer(module, libraries).import(closure);
+void importClosures(llvm::Module &module, ArrayRef<Import> imports) {
+  std::vector<StandIns> standIns(imports.size());
+  for (unsigned variant = 1; variant < imports.size(); ++variant)
+    standIns[variant] = makeStandIns(module, imports[variant].closure, variant);
+  SharedVariables variables;
+  for (unsigned variant = 0; variant < imports.size(); ++variant) {
+    const Import &import = imports[variant];
+    for (const auto &[standIn, name] : standIns[variant]) {
+      // Only the sanitizer's runtime is imported with external linkage, and one copy serves all.
+      GlobalValue *earlier = module.getNamedValue(name);
+      if (earlier && !earlier->isDeclarationForLinker() && !earlier->hasLocalLinkage()) {
+        replace(*standIn, *earlier);
+        continue;
+      }
+      retire(earlier);
+      standIn->setName(name);
+    }
+    // The constants stay even where every load was folded, as the record of what was chosen.
+    for (const ControlSymbol *symbol : import.closure.controls)
+      defineControl(module, *symbol, import.settings);
+    const auto lock = import.libraries->lockForReading();
+    Importer(module, *import.libraries, variables).import(import.closure);
+    for (const ControlSymbol *symbol : import.closure.controls)
+      if (llvm::any_of(imports, [&](const Import &other) {
+            return controlValue(*symbol, other.settings) != controlValue(*symbol, import.settings);
+          }))
+        retire(module.getNamedValue(symbol->name));
+  }
 }
 
 } // namespace bcresolve

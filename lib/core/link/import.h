@@ -4,7 +4,16 @@
 
 namespace bcresolve {
 
-/// Copies the closure into `module`, with internal linkage. Cannot fail if it has no fault.
-void importClosure(llvm::Module &module, const Closure &closure, const LibrarySet &libraries);
+/// One variant of a module (see variants.h), and what it needs.
+struct Import {
+  Settings settings;
+  /// Null where the link goes without.
+  std::shared_ptr<LibrarySet> libraries = {};
+  Closure closure = {};
+};
+
+/// Copies the closures into `module` as internal definitions, and defines the control constants.
+/// With several, the module's functions have their variants' marks.
+void importClosures(llvm::Module &module, ArrayRef<Import> imports);
 
 } // namespace bcresolve

@@ -1,7 +1,11 @@
 #include "link/inputs.h"
 
+#include "link/adapt.h"
+#include "link/data_layout.h"
+#include "link/exports.h"
+#include "link/input_words.h"
 #include "link/module_facts.h"
-#include "link/signature.h"
+#include "link/symbol_types.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Demangle/Demangle.h>
@@ -23,8 +27,8 @@ bool isShared(const GlobalValue &global) {
   return !global.hasLocalLinkage() && global.hasName() && !startsWith(global.getName(), "llvm.");
 }
 
-template <typename Value>
-Error checkAgree(ArrayRef<ModuleFacts> inputs, Stated<Value> ModuleFacts::*fact, const char *what) {
+template <typename Value, typename Facts>
+Error checkAgree(ArrayRef<ModuleFacts> inputs, Stated<Value> Facts::*fact, const char *what) {
   const ModuleFacts *first = nullptr;
   for (const ModuleFacts &input : inputs) {
     if (!(input.*fact))
@@ -40,8 +44,24 @@ Error checkAgree(ArrayRef<ModuleFacts> inputs, Stated<Value> ModuleFacts::*fact,
   return Error::success();
 }
 
-/// Fails, naming both, if two are for different targets, wave sizes or code object versions.
-Error checkSameTarget(ArrayRef<ModuleFacts> inputs) {
+/// Fails, naming both, if two are for different targets or code object versions. With objects,
+/// whose calls cannot be seen, also if they differ in the wave size.
+Error checkSameTarget(std::vector<ModuleFacts> inputs, bool hasObjects) {
+  for (ModuleFacts &input : inputs) {
+    if (!input.codeObjectVersion && input.impliedCodeObjectVersion)
+      input.codeObjectVersion = input.impliedCodeObjectVersion;
+    for (const FunctionFacts &stated : input.ofFunctions)
+      input.waveSize = !hasObjects      ? std::nullopt
+                       : input.waveSize ? input.waveSize
+                                        : stated.waveSize;
+  }
+  // Version 6 has the hidden arguments of version 5.
+  if (llvm::any_of(inputs, [](const ModuleFacts &input) {
+        return input.codeObjectVersion && input.codeObjectVersion->value == 6;
+      }))
+    for (ModuleFacts &input : inputs)
+      if (input.impliedCodeObjectVersion && input.impliedCodeObjectVersion->value == 5)
+        input.codeObjectVersion.reset();
   if (Error error = checkAgree(inputs, &ModuleFacts::processor, "target"))
     return error;
   if (Error error = checkAgree(inputs, &ModuleFacts::xnack, "xnack setting"))
@@ -53,31 +73,12 @@ Error checkSameTarget(ArrayRef<ModuleFacts> inputs) {
   return checkAgree(inputs, &ModuleFacts::codeObjectVersion, "code object version");
 }
 
-std::string describeKind(const GlobalValue &global) {
-  if (const auto *function = llvm::dyn_cast<llvm::Function>(&global))
-    return describe(signatureOf(*function));
-  return compose("a variable in address space {0}", global.getAddressSpace());
-}
-
-/// llvm::Linker would join these without a word, and the call or the load would be undefined.
-bool clashes(const GlobalValue &use, const GlobalValue &definition) {
-  const auto *declared = llvm::dyn_cast<llvm::Function>(&use);
-  const auto *defined = llvm::dyn_cast_or_null<llvm::Function>(definition.getAliaseeObject());
-  if (llvm::isa<llvm::GlobalAlias>(use) || (use.isDeclaration() && use.use_empty()))
-    return false;
-  if (!declared || !defined)
-    return declared != defined || use.getAddressSpace() != definition.getAddressSpace();
-  // C's declaration with no prototype says nothing of the arguments.
-  const bool isUnprototyped = declared->isVarArg() && declared->arg_empty();
-  return !isUnprototyped && !fits(signatureOf(*declared), signatureOf(*defined));
-}
-
 class Joiner {
 public:
   Error addInput(llvm::Module &input) {
-    for (const GlobalValue &global : input.global_values())
+    for (GlobalValue &global : input.global_values())
       if (isShared(global) && !global.isDeclarationForLinker()) {
-        const GlobalValue *&known = definitions_[global.getName()];
+        GlobalValue *&known = definitions_[global.getName()];
         if (known && known->isStrongDefinitionForLinker() && global.isStrongDefinitionForLinker())
           return duplicateSymbol(global.getName(), fileOf(*known), fileOf(global));
         if (!known || global.isStrongDefinitionForLinker())
@@ -94,7 +95,7 @@ public:
         if (isShared(global) && !global.isDeclarationForLinker())
           definitions_.try_emplace(global.getName(), &global);
     const auto need = [&](StringRef name) {
-      if (const GlobalValue *definition = definitions_.lookup(name))
+      if (GlobalValue *definition = definitions_.lookup(name))
         if (!llvm::is_contained(used_, definition->getParent()))
           used_.push_back(definition->getParent());
     };
@@ -115,33 +116,46 @@ public:
     });
   }
 
-  Error check(ArrayRef<ModuleFacts> others) const {
+  /// Fails unless the modules go together, and then makes each keep its meaning beside the others.
+  Error prepare(ArrayRef<ModuleFacts> others) const {
     std::vector<ModuleFacts> facts;
     for (const llvm::Module *module : used_)
       if (Error error = readModuleFacts(*module).moveInto(facts.emplace_back()))
         return error;
     llvm::append_range(facts, others);
-    if (Error error = checkSameTarget(facts))
+    if (Error error = checkSameTarget(facts, !others.empty()))
       return error;
+    for (llvm::Module *module : used_) {
+      adoptTargetLayout(*module);
+      adaptToBackEnd(*module);
+    }
     for (const llvm::Module *module : used_)
       for (const GlobalValue &use : module->global_values())
-        if (const GlobalValue *definition = definitionOf(use.getName());
-            definition && isShared(use) && clashes(use, *definition))
-          return fail(BCR_ERROR_CONFLICT,
-                      compose("{0} and {1} disagree on the type of {2}", fileOf(use),
-                              fileOf(*definition), llvm::demangle(use.getName().str())),
-                      "declare it in one header that both include",
-                      {{"declared", compose("{0}, in {1}", describeKind(use), fileOf(use))},
-                       {"defined",
-                        compose("{0}, in {1}", describeKind(*definition), fileOf(*definition))}});
+        if (Error error = checkType(use))
+          return error;
+    confineControls(used_, facts);
     return Error::success();
   }
 
   const GlobalValue *definitionOf(StringRef name) const { return definitions_.lookup(name); }
 
 private:
-  llvm::StringMap<const GlobalValue *> definitions_;
-  std::vector<const llvm::Module *> used_;
+  Error checkType(const GlobalValue &use) const {
+    const GlobalValue *definition = isShared(use) ? definitionOf(use.getName()) : nullptr;
+    const std::optional<TypeClash> clash =
+        definition ? findTypeClash(use, *definition) : std::nullopt;
+    if (!clash)
+      return Error::success();
+    return fail(BCR_ERROR_CONFLICT,
+                compose("{0} and {1} disagree on the type of {2}", fileOf(use), fileOf(*definition),
+                        llvm::demangle(use.getName().str())),
+                "declare it in one header that both include",
+                {{"declared", compose("{0}, in {1}", clash->use, fileOf(use))},
+                 {"defined", compose("{0}, in {1}", clash->definition, fileOf(*definition))}});
+  }
+
+  llvm::StringMap<GlobalValue *> definitions_;
+  std::vector<llvm::Module *> used_;
 };
 
 /// llvm::Linker reports through the context, whose default handler prints and exits.
@@ -211,8 +225,7 @@ Error linkLibraries(llvm::Module &module, Modules libraries, ArrayRef<std::strin
   for (const llvm::Function &function : *merged)
     if (const GlobalValue *own = module.getNamedValue(function.getName());
         !function.isDeclaration() && isShared(function) && (!own || own->isDeclaration()) &&
-        function.getCallingConv() != llvm::CallingConv::AMDGPU_KERNEL &&
-        !llvm::is_contained(alsoNeeded, function.getName()))
+        !isKernel(function) && !llvm::is_contained(alsoNeeded, function.getName()))
       functions.push_back(function.getName().str());
   // The linker takes whatever is declared, used or not.
   for (llvm::Function &function : llvm::make_early_inc_range(module))
@@ -253,7 +266,7 @@ Error joinInputs(llvm::Module &module, Modules inputs, Modules libraries,
     if (Error error = joiner.addInput(*input))
       return error;
   joiner.chooseLibraries(libraries, alsoNeeded);
-  if (Error error = joiner.check(others))
+  if (Error error = joiner.prepare(others))
     return error;
   for (const auto &library : libraries)
     makeOptional(*library, joiner);

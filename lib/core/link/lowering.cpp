@@ -3,6 +3,7 @@
 #include "libraries/library_set.h"
 #include "link/c_runtime.h"
 #include "link/exports.h"
+#include "link/function_words.h"
 #include "link/ocml_calls.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -136,7 +137,8 @@ private:
       return instruction.getFunction()->getFnAttribute(attribute).getValueAsString() == "true";
     };
     const auto *operation = dyn_cast<llvm::FPMathOperator>(&instruction);
-    return settings_.unsafeMath || isOn("unsafe-fp-math") || isOn("approx-func-fp-math") ||
+    return switchOf(*instruction.getFunction(), unsafeMathKey).value_or(settings_.unsafeMath) ||
+           isOn("unsafe-fp-math") || isOn("approx-func-fp-math") ||
            (operation && operation->hasApproxFunc());
   }
 
@@ -190,7 +192,7 @@ private:
   std::optional<Recipe> recipeFor(const Function &function) const {
     const StringRef name = function.getName();
     // LLVM has a lowering of its own for OpenCL's printf.
-    if (startsWith(name, "_") || function.hasExternalWeakLinkage() ||
+    if (startsWith(name, "__oc") || function.hasExternalWeakLinkage() ||
         (name == "printf" && settings_.language == Language::OpenCl) ||
         llvm::is_contained(policy_.definedElsewhere, name))
       return std::nullopt;

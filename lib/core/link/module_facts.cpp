@@ -1,35 +1,23 @@
 #include "link/module_facts.h"
 
-#include "compat/denormal_modes.h"
 #include "compat/feature_names.h"
 #include "compat/llvm_compat.h"
 #include "compat/target_spelling.h"
-#include "libraries/target_attributes.h"
+#include "link/data_layout.h"
+#include "link/exports.h"
+#include "link/function_words.h"
 #include "plan/controls.h"
 #include "search/bitcode_summary.h"
 
-#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
 namespace bcresolve {
 namespace {
 
-/// Whether every function that was counted turns a mode off.
-class ModeTally {
-public:
-  void count(const llvm::Function &function, StringRef key) {
-    allOff_ = allOff_.value_or(true) && function.getFnAttribute(key).getValueAsString() == "false";
-  }
-  bool isOff() const { return allOff_.value_or(false); }
-
-private:
-  std::optional<bool> allOff_;
-};
-
 class FactReader {
 public:
-  explicit FactReader(const llvm::Module &module) : module_(module) {
+  explicit FactReader(const llvm::Module &module) : module_(module), words_(module) {
     const std::string &name = module.getModuleIdentifier();
     facts_.name = name.empty() ? "the module" : name;
   }
@@ -43,7 +31,7 @@ public:
     for (const ControlSymbol &symbol : controlSymbols)
       if (const auto value = integerValueOf(module_.getNamedValue(symbol.name)))
         readControl(symbol, *value);
-    readKernelModes();
+    checkFunctionsAgainstWhole();
     inferCodeObjectVersion();
     if (conflict_)
       return fail(std::move(*conflict_));
@@ -55,16 +43,28 @@ private:
   void state(Stated<T> &fact, T value, const char *what, const char *kind, StringRef name) {
     if (fact && (fact->value == value || conflict_))
       return;
-    std::string where = std::string(kind) + " " + quote(name);
-    if (!fact) {
-      fact = Statement<T>{std::move(value), std::move(where)};
-      return;
+    Stated<T> other = Statement<T>{std::move(value), std::string(kind) + " " + quote(name)};
+    if (fact)
+      compare(fact, other, what);
+    else
+      fact = std::move(other);
+  }
+
+  template <typename T>
+  void compare(const Stated<T> &first, const Stated<T> &second, const char *what) {
+    if (first && second && first->value != second->value && !conflict_)
+      conflict_ = Diagnostic{BCR_ERROR_CONFLICT,
+                             compose("{0} disagrees with itself on the {1}", facts_.name, what),
+                             "build all of the module with the same setting, or split it",
+                             {{"between", compose("{0} ({1})", first->where, first->value)},
+                              {"and", compose("{0} ({1})", second->where, second->value)}}};
+  }
+
+  void checkFunctionsAgainstWhole() {
+    for (const FunctionFacts &stated : facts_.ofFunctions) {
+      compare(stated.waveSize, facts_.waveSize, "wave size");
+      compare(stated.daz, facts_.daz, "flushing of denormals");
     }
-    conflict_ = Diagnostic{BCR_ERROR_CONFLICT,
-                           compose("{0} disagrees with itself on the {1}", facts_.name, what),
-                           "build all of the module with the same setting, or split it",
-                           {{"between", compose("{0} ({1})", fact->where, fact->value)},
-                            {"and", compose("{0} ({1})", where, value)}}};
   }
 
   void readTriple(StringRef triple) {
@@ -87,20 +87,12 @@ private:
       state(facts_.xnack, *value != 0, "xnack setting", "module flag", xnackFlag);
     if (const auto value = flagValue(sramEccFlag))
       state(facts_.sramEcc, *value != 0, "sramecc setting", "module flag", sramEccFlag);
-    if (const llvm::NamedMDNode *producers = module_.getNamedMetadata("llvm.ident"))
-      for (const llvm::MDNode *producer : producers->operands())
-        for (const llvm::MDOperand &operand : producer->operands())
-          if (const auto *text = llvm::dyn_cast_or_null<llvm::MDString>(operand.get()))
-            readProducer(text->getString());
-  }
-
-  void readProducer(StringRef producer) {
-    facts_.madeByClang |= producer.contains("clang version");
-    if (const unsigned major = majorVersionIn(producer.split("clang version").second);
-        major > newestClang_) {
-      newestClang_ = major;
-      producer_ = producer;
-    }
+    for (StringRef producer : producersOf(module_))
+      if (const unsigned major = majorVersionIn(producer.split("clang version").second);
+          major > facts_.clangMajor) {
+        facts_.clangMajor = major;
+        producer_ = producer;
+      }
   }
 
   /// The hidden arguments follow a kernel's own, and code object version 5 rearranged them.
@@ -136,39 +128,34 @@ private:
     constexpr unsigned lastSilentClang = 16;
     if (facts_.codeObjectVersion)
       return;
-    if (newestClang_ != 0 && newestClang_ <= lastSilentClang) {
+    if (facts_.clangMajor != 0 && facts_.clangMajor <= lastSilentClang) {
       facts_.usualCodeObjectVersion = 4;
       if (readsHiddenArguments())
         state(facts_.codeObjectVersion, 4U, "code object version",
               "its reading of the hidden arguments as laid out by", producer_);
-    } else if (hasRoomForVersion5_ && readsHiddenArguments()) {
-      facts_.usualCodeObjectVersion = 5;
+    } else if (readsHiddenArguments() && !asksForLayout()) {
+      // As this LLVM's back end would lay them out, whichever ROCm is installed.
+      facts_.impliedCodeObjectVersion = {
+          hasRoomForVersion5_ || LLVM_VERSION_MAJOR >= firstLlvmWithVersion5 ? 5U : 4U,
+          "its reading of the hidden arguments"};
     }
   }
 
-  /// A kernel sets them for all that it calls. Without kernels, the functions say what they expect.
-  void readKernelModes() {
-    ModeTally ieee, clamp;
-    for (const llvm::Function &function : module_)
-      if (!function.isDeclaration() &&
-          (!hasKernel_ || function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL)) {
-        ieee.count(function, ieeeModeKey);
-        clamp.count(function, dx10ClampKey);
-      }
-    facts_.ieeeModeOff = ieee.isOff();
-    facts_.dx10ClampOff = clamp.isOff();
+  /// As OpenMP's runtime does, which then suits every version.
+  bool asksForLayout() const {
+    const llvm::GlobalValue *version = module_.getNamedValue(mainSymbol(Control::Abi).name);
+    return version && !version->use_empty() && !hasRoomForVersion5_;
   }
 
   /// Some front ends put a whole target ID there, such as "gfx90a:xnack-".
-  std::optional<Processor> readProcessor(StringRef cpu, StringRef function) {
+  void readProcessor(StringRef cpu, StringRef function) {
     if (cpu.empty() || startsWith(cpu, "generic"))
-      return std::nullopt;
+      return;
     std::optional<Processor> processor = findProcessor(cpu);
     if (const auto id = processor ? std::optional<TargetId>() : readTargetId(cpu, function))
       processor = id->processor;
     state(facts_.processor, processor ? processor->name : cpu.str(), "target", "function",
           function);
-    return processor;
   }
 
   std::optional<TargetId> readTargetId(StringRef text, StringRef function) {
@@ -187,63 +174,45 @@ private:
       return function.getFnAttribute(key).getValueAsString();
     };
     const StringRef name = function.getName();
-    const std::optional<Processor> processor = readProcessor(attribute("target-cpu"), name);
-    const bool isKernel = function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
-    hasKernel_ |= isKernel;
-    if (isKernel)
+    readProcessor(attribute("target-cpu"), name);
+    readFeatures(attribute("target-features"), name);
+    if (isKernel(function)) {
       readHiddenArgumentSize(function);
-    facts_.isOpenCl |=
-        isKernel && function.hasMetadata() && function.getMetadata("kernel_arg_addr_space");
-    // clang leaves out what is LLVM's default, after it has compiled the source to rely on that.
-    const bool silenceIsDefault = facts_.madeByClang && isKernel && processor;
+      facts_.isOpenCl |= function.hasMetadata() && function.getMetadata("kernel_arg_addr_space");
+    }
 
-    const StringRef features = attribute("target-features");
-    readFeatures(features, name);
-    if (silenceIsDefault && !features.contains("wavefrontsize"))
-      state(facts_.waveSize, processor->defaultWaveSize(), "wave size", "function", name);
-
-    const DenormalModes modes = denormalModesOf(function);
-    const StringRef f32 = modes.effectiveF32();
-    const auto flushes = [](StringRef mode) {
-      return mode.contains("preserve-sign") || mode.contains("positive-zero");
-    };
-    if (f32.empty() ? silenceIsDefault : !startsWith(f32, "dynamic"))
-      state(facts_.daz, flushes(f32), "flushing of denormals", "function", name);
-    facts_.flushesAllTypes |= flushes(modes.general);
+    const FunctionWords words = words_.read(function);
+    const auto record = [&](auto &fact, auto value) { state(fact, value, "", "function", name); };
+    auto &[off, on] = facts_.ofFunctions;
+    if (const std::optional<unsigned> size = words.waveSize) {
+      record((*size == 64 ? on : off).waveSize, *size);
+      if (words.namesBothWaveSizes || function.hasFnAttribute(speaksForModuleKey))
+        state(facts_.waveSize, *size, "wave size", "function", name);
+      if (words.namesBothWaveSizes)
+        state(facts_.waveSize, *size == 64 ? 32U : 64U, "wave size", "function", name);
+    }
+    if (words.daz)
+      record((*words.daz ? on : off).daz, *words.daz);
+    // An option that allows shortcuts does not oblige a careful function to take them.
+    if (words.finiteOnly == true)
+      record(on.finiteOnly, true);
+    if (words.unsafeMath == true)
+      record(on.unsafeMath, true);
+    if (words.correctlyRoundedSqrt == false)
+      record(off.correctlyRoundedSqrt, false);
   }
 
   void readFeatures(StringRef features, StringRef function) {
     // Most functions of a module have the same long list.
     if (std::exchange(lastFeatures_, features).data() == features.data())
       return;
-    for (StringRef feature : splitAt(features, ',')) {
-      const bool on = !feature.consume_front("-");
-      feature.consume_front("+");
-      if (feature == "xnack")
-        state(facts_.xnack, on, "xnack setting", "function", function);
-      else if (feature == "sramecc")
-        state(facts_.sramEcc, on, "sramecc setting", "function", function);
-      else if (feature == "wavefrontsize32" || feature == "wavefrontsize64")
-        state(facts_.waveSize, endsWith(feature, "64") == on ? 64U : 32U, "wave size", "function",
-              function);
-      else if (surelyLacksFeature(LLVM_VERSION_MAJOR, feature))
-        warnOfFeature(feature, function);
-    }
-  }
-
-  void warnOfFeature(StringRef feature, StringRef function) {
-    // The link takes out ROCm 2's denormal features.
-    if (feature.empty() || endsWith(feature, "-denormals") || !warnedOf_.insert(feature).second)
-      return;
-    const std::optional<std::string> near = suggestFeature(feature);
-    facts_.unknownFeatures.push_back(warning(
-        BCR_WARNING_UNKNOWN_FEATURE,
-        compose("{0} asks for the target feature {1}, which LLVM {2} does not know and will ignore",
-                facts_.name, quote(feature), LLVM_VERSION_MAJOR),
-        near ? compose("did you mean {0}? If not, leave it out of \"target-features\"", *near)
-             : "leave it out of \"target-features\", or generate the code with the LLVM that made "
-               "the module",
-        {{"set by", "function " + quote(function)}}));
+    for (StringRef feature : meantFeatures(features))
+      if (isOneOf(feature, {"+xnack", "-xnack"}))
+        state(facts_.xnack, feature.front() == '+', "xnack setting", "function", function);
+      else if (isOneOf(feature, {"+sramecc", "-sramecc"}))
+        state(facts_.sramEcc, feature.front() == '+', "sramecc setting", "function", function);
+      else
+        facts_.features.try_emplace(feature.str(), function.str());
   }
 
   void readControl(const ControlSymbol &symbol, unsigned value) {
@@ -270,12 +239,10 @@ private:
   }
 
   const llvm::Module &module_;
+  WordReader words_;
   ModuleFacts facts_;
   StringRef lastFeatures_;
-  llvm::StringSet<> warnedOf_;
-  unsigned newestClang_ = 0;
   StringRef producer_;
-  bool hasKernel_ = false;
   bool hasRoomForVersion5_ = false;
   std::optional<Diagnostic> conflict_;
 };
@@ -296,6 +263,8 @@ Expected<ModuleFacts> readModuleFacts(const llvm::Module &module) {
         compose("{0} is for {1}, not for an AMD GPU under ROCm", module.getModuleIdentifier(),
                 quote(triple)),
         compose("build it for the triple {0} (for HIP, clang's --cuda-device-only)", hsaTriple));
+  if (Error error = checkDataLayout(module, module.getDataLayoutStr()))
+    return error;
   return FactReader(module).read(triple);
 }
 

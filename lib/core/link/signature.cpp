@@ -1,19 +1,18 @@
 #include "link/signature.h"
 
 #include "link/context_mapper.h"
+#include "support/text.h"
 
 #include <llvm/IR/CallingConv.h>
-#include <llvm/IR/DerivedTypes.h>
+#include <llvm/IR/Function.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace bcresolve {
 namespace {
 
-/// The flat, global and constant address spaces give a byte of global memory the same address.
 bool isWideAddress(const llvm::Type *type) {
-  const auto *pointer = llvm::dyn_cast<llvm::PointerType>(type);
-  return pointer ? pointer->getAddressSpace() <= 1 || pointer->getAddressSpace() == 4
-                 : type->isIntegerTy(64);
+  return type->isPointerTy() ? areSameMemory(type->getPointerAddressSpace(), 0)
+                             : type->isIntegerTy(64);
 }
 
 /// Into shared or private memory.
@@ -32,11 +31,20 @@ bool passesAlike(const llvm::Type *left, const llvm::Type *right) {
 
 } // namespace
 
-bool fits(Signature call, Signature callee) {
+bool areSameMemory(unsigned firstAddressSpace, unsigned secondAddressSpace) {
+  // The flat, global and constant address spaces give a byte of global memory the same address.
+  const auto isWide = [](unsigned space) { return space <= 1 || space == 4; };
+  return firstAddressSpace == secondAddressSpace ||
+         (isWide(firstAddressSpace) && isWide(secondAddressSpace));
+}
+
+bool fits(Signature call, const llvm::Function &function) {
+  const Signature callee = signatureOf(function);
   const llvm::Type *taken = call.type->getReturnType();
   const llvm::Type *given = callee.type->getReturnType();
   // HIP's headers have declared ockl's 64-bit ids as 32-bit, which reads the low half.
-  const bool takesLowHalf = taken->isIntegerTy(32) && given->isIntegerTy(64);
+  const bool takesLowHalf = taken->isIntegerTy(32) && given->isIntegerTy(64) &&
+                            startsWith(function.getName(), "__ockl_get_");
   return call.convention == callee.convention &&
          call.usesScalarRegisters == callee.usesScalarRegisters &&
          (takesLowHalf || taken->isVoidTy() || passesAlike(given, taken)) &&

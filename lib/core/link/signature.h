@@ -6,6 +6,7 @@
 #include <string>
 
 namespace llvm {
+class Function;
 class FunctionType;
 } // namespace llvm
 
@@ -23,8 +24,11 @@ template <typename Callable> Signature signatureOf(const Callable &callable) {
           callable.getAttributes().hasAttrSomewhere(llvm::Attribute::InReg)};
 }
 
-/// Whether a call made as `call` works on a function defined as `callee`.
-bool fits(Signature call, Signature callee);
+/// Whether a call made as `call` works on `function`.
+bool fits(Signature call, const llvm::Function &function);
+
+/// Whether a pointer into the one address space is good for the other.
+bool areSameMemory(unsigned firstAddressSpace, unsigned secondAddressSpace);
 
 std::string describe(Signature signature);
 

@@ -168,7 +168,7 @@ Expected<Plan> makePlan(const Settings &settings, const std::shared_ptr<const In
     plan.files.push_back(
         {stem + install->suffix, generated ? "" : install->pathOf(stem),
          (reader.empty() ? "" : reader + ": ") + describeControl(control, settings), control,
-         generated});
+         generated, settings});
   }
   return plan;
 }

@@ -29,6 +29,8 @@ struct PlannedFile {
   std::string reason;
   std::optional<Control> control = std::nullopt;
   bool generated = false;
+  /// Of the functions that it is for.
+  FunctionChoices choices = {};
 };
 
 /// How a plan's install was chosen, which a new search might no longer repeat.
@@ -44,6 +46,8 @@ struct Plan {
   std::shared_ptr<const Install> install = {};
   std::vector<PlannedFile> files = {};
   Choice choice = {};
+  /// Whether some functions have other settings than these, the first kernel's.
+  bool hasVariants = false;
 };
 
 /// The error for a library that is needed, for `reason`, and absent.

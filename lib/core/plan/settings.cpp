@@ -1,5 +1,6 @@
 #include "plan/settings.h"
 
+#include "plan/features.h"
 #include "support/front_end.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -60,6 +61,16 @@ public:
     setting = stated->value;
   }
 
+  void adopt(Request &request, const FunctionFacts &stated) {
+    adopt(request.waveSize, stated.waveSize, "wave size", Option::WaveSize);
+    adopt(request.daz, stated.daz, "denormal flushing", Option::Daz);
+    adopt(request.finiteOnly, stated.finiteOnly, "finite-only maths", Option::FiniteOnly);
+    adopt(request.unsafeMath, stated.unsafeMath, "unsafe maths", Option::UnsafeMath);
+    adopt(request.correctlyRoundedSqrt, stated.correctlyRoundedSqrt, "correctly rounded sqrt",
+          currentFrontEnd() == FrontEnd::Command ? "--[no-]correctly-rounded-sqrt"
+                                                 : "the option for it");
+  }
+
   Error result() { return conflict_ ? fail(*conflict_) : Error::success(); }
 
 private:
@@ -87,16 +98,13 @@ Error adoptModuleFacts(Request &request, TargetId &target, const ModuleFacts &fa
     reconciler.adopt(target.sramEcc, facts.sramEcc, "sramecc", "the target's sramecc setting");
   if (processor.hasXnack)
     reconciler.adopt(target.xnack, facts.xnack, "xnack", "the target's xnack setting");
-  reconciler.adopt(request.waveSize, facts.waveSize, "wave size", Option::WaveSize);
   reconciler.adopt(request.codeObjectVersion, facts.codeObjectVersion, "code object version",
                    Option::CodeObjectVersion);
-  reconciler.adopt(request.daz, facts.daz, "denormal flushing", Option::Daz);
-  reconciler.adopt(request.finiteOnly, facts.finiteOnly, "finite-only maths", Option::FiniteOnly);
-  reconciler.adopt(request.unsafeMath, facts.unsafeMath, "unsafe maths", Option::UnsafeMath);
-  reconciler.adopt(request.correctlyRoundedSqrt, facts.correctlyRoundedSqrt,
-                   "correctly rounded sqrt",
-                   currentFrontEnd() == FrontEnd::Command ? "--[no-]correctly-rounded-sqrt"
-                                                          : "the option for it");
+  for (const FunctionFacts &stated : facts.ofFunctions) {
+    Request ofFunction = request;
+    reconciler.adopt(ofFunction, stated);
+  }
+  reconciler.adopt(request, facts);
   return reconciler.result();
 }
 
@@ -113,12 +121,23 @@ Error unsupported(std::string message, const ModuleFacts &facts, const Stated<T>
               {{"set by", stated->where}});
 }
 
+Error checkWaveSize(const Processor &processor, unsigned size, const ModuleFacts &facts,
+                    const Stated<unsigned> &stated) {
+  if (size == 32 ? processor.hasWave32 : processor.hasWave64)
+    return Error::success();
+  return unsupported(compose("{0} has no wave size {1}: it runs only waves of {2}", processor.name,
+                             size, processor.defaultWaveSize()),
+                     facts, stated, Option::WaveSize, show(processor.defaultWaveSize()));
+}
+
 Error checkAgainstProcessor(const Settings &settings, const ModuleFacts &facts) {
   const Processor &processor = settings.target.processor;
-  if (!(settings.waveSize == 32 ? processor.hasWave32 : processor.hasWave64))
-    return unsupported(compose("{0} has no wave size {1}: it runs only waves of {2}",
-                               processor.name, settings.waveSize, processor.defaultWaveSize()),
-                       facts, facts.waveSize, Option::WaveSize, show(processor.defaultWaveSize()));
+  for (const FunctionFacts &stated : facts.ofFunctions)
+    if (const Stated<unsigned> &size = stated.waveSize)
+      if (Error error = checkWaveSize(processor, size->value, facts, size))
+        return error;
+  if (Error error = checkWaveSize(processor, settings.waveSize, facts, facts.waveSize))
+    return error;
   const unsigned version = settings.codeObjectVersion;
   if (version != 0 && (version < oldestCodeObjectVersion || version > newestCodeObjectVersion))
     return unsupported(compose("code object version {0} is not supported", version), facts,
@@ -128,6 +147,13 @@ Error checkAgainstProcessor(const Settings &settings, const ModuleFacts &facts) 
                                processor.name, version),
                        facts, facts.codeObjectVersion, Option::CodeObjectVersion, "6");
   return Error::success();
+}
+
+/// An earlier LLVM that will generate the code has a default of its own.
+unsigned versionImplied(const ModuleFacts &facts, const Request &request) {
+  return request.llvmMajor.value_or(firstLlvmWithVersion5) < firstLlvmWithVersion5
+             ? 4
+             : facts.impliedCodeObjectVersion->value;
 }
 
 /// Follows clang 19, which treats the three languages differently.
@@ -157,7 +183,14 @@ bool linksAsanRuntime(const Settings &settings, Warnings &warnings) {
 
 std::string Settings::identity() const {
   const Choices &choices = *this;
-  return std::string(reinterpret_cast<const char *>(&choices), sizeof choices) + target.str();
+  return std::string(reinterpret_cast<const char *>(&choices), sizeof choices) + target.str() +
+         " " + features;
+}
+
+Settings Settings::with(const FunctionChoices &choices) const {
+  Settings changed = *this;
+  static_cast<FunctionChoices &>(changed) = choices;
+  return changed;
 }
 
 const char *languageName(Language language) {
@@ -175,20 +208,26 @@ const char *languageName(Language language) {
 Expected<Settings> settle(const Request &request, TargetId target, const ModuleFacts &facts,
                           Warnings &warnings) {
   Request merged = request;
+  if (Error error = takeSettingsFromFeatures(merged, target))
+    return error;
   if (Error error = adoptModuleFacts(merged, target, facts))
     return error;
+  if (Error error = checkFeatures(merged, facts, warnings))
+    return error;
 
-  Settings settings{{std::move(target)}, {}};
+  Settings settings{{std::move(target), merged.features}, {}};
   const Processor &processor = settings.target.processor;
   settings.language = facts.isOpenCl ? Language::OpenCl : merged.language;
   settings.waveSize = merged.waveSize.value_or(processor.defaultWaveSize());
   settings.codeObjectVersion = merged.codeObjectVersion.value_or(
-      processor.isGeneric() ? 6 : facts.usualCodeObjectVersion.value_or(0));
+      processor.isGeneric()            ? 6
+      : facts.impliedCodeObjectVersion ? versionImplied(facts, merged)
+                                       : facts.usualCodeObjectVersion.value_or(0));
   settings.isaNumber = processor.isaNumber;
-  settings.daz = merged.daz.value_or(processor.flushesDenormals && !facts.madeByClang);
-  settings.flushesAllTypes = facts.flushesAllTypes;
-  settings.ieeeModeOff = facts.ieeeModeOff;
-  settings.dx10ClampOff = facts.dx10ClampOff;
+  settings.daz = merged.daz.value_or(processor.flushesDenormals);
+  settings.isDazByDefault = !merged.daz;
+  if (merged.fpContract)
+    settings.contraction = *merged.fpContract ? Contraction::On : Contraction::Off;
   settings.targetIdInFlags = merged.llvmMajor.value_or(0) >= firstLlvmWithTargetIdFlags;
   settings.finiteOnly = merged.finiteOnly.value_or(false);
   settings.unsafeMath = merged.unsafeMath.value_or(false);
@@ -204,9 +243,6 @@ Expected<Settings> settle(const Request &request, TargetId target, const ModuleF
     settings.target.xnack.reset();
   if (LLVM_VERSION_MAJOR < processor.firstLlvmWithSramEcc)
     settings.target.sramEcc.reset();
-  // A later LLVM may well know them.
-  if (merged.llvmMajor.value_or(0) <= LLVM_VERSION_MAJOR)
-    llvm::append_range(warnings, facts.unknownFeatures);
   return settings;
 }
 

@@ -3,6 +3,10 @@
 
 #include "target/target_id.h"
 
+#include <array>
+#include <cstring>
+#include <map>
+
 namespace bcresolve {
 
 enum class Language { Hip, OpenCl, OpenMp };
@@ -10,8 +14,12 @@ const char *languageName(Language language);
 
 inline constexpr unsigned oldestCodeObjectVersion = 4;
 inline constexpr unsigned newestCodeObjectVersion = 6;
+/// Before it, a module that names no code object version gets version 4.
+inline constexpr unsigned firstLlvmWithVersion5 = 18;
 /// Before it, a function's features hold the xnack and sramecc settings.
 inline constexpr unsigned firstLlvmWithTargetIdFlags = 24;
+/// The latest LLVM whose IR is read here.
+inline constexpr unsigned newestReadLlvm = 24;
 
 /// The caller's options. An unset one falls to the module, then to clang's default.
 struct Request {
@@ -25,6 +33,10 @@ struct Request {
   std::optional<bool> asan;
   /// Unset: intrinsics are lowered, and C's names only when compiling.
   std::optional<bool> lowerMath;
+  /// Whether the module's own multiplies and adds may be fused. Unset: as each instruction says.
+  std::optional<bool> fpContract;
+  /// As `parseFeatures` gives them.
+  std::string features;
   /// The LLVM that will read the files, if the caller has named it.
   std::optional<unsigned> llvmMajor;
   bool strict = false;
@@ -37,59 +49,80 @@ template <typename T> struct Statement {
 };
 template <typename T> using Stated = std::optional<Statement<T>>;
 
-/// What a module has already decided.
-struct ModuleFacts {
+/// The settings in which the functions of one module may differ.
+struct FunctionFacts {
+  Stated<unsigned> waveSize;
+  Stated<bool> daz;
+  Stated<bool> finiteOnly;
+  Stated<bool> unsafeMath;
+  Stated<bool> correctlyRoundedSqrt;
+};
+
+/// What a module has already decided. The base has what it says for all of its functions.
+struct ModuleFacts : FunctionFacts {
   std::string name;
   Stated<std::string> processor;
   /// A generic target, such as gfx11-generic, that the processor must be or belong to.
   Stated<std::string> family;
   Stated<bool> sramEcc;
   Stated<bool> xnack;
-  Stated<unsigned> waveSize;
   Stated<unsigned> codeObjectVersion;
+  /// The version that its code is written for, where it names none.
+  Stated<unsigned> impliedCodeObjectVersion;
   /// The version that its front end meant, where the code does not depend on it.
   std::optional<unsigned> usualCodeObjectVersion;
   Stated<unsigned> isaNumber;
-  Stated<bool> daz;
-  Stated<bool> finiteOnly;
-  Stated<bool> unsafeMath;
-  Stated<bool> correctlyRoundedSqrt;
-  /// Whether f16 and f64 denormals are flushed too.
-  bool flushesAllTypes = false;
-  /// Whether all its kernels turn off these modes of the floating-point unit.
-  bool ieeeModeOff = false;
-  bool dx10ClampOff = false;
-  /// clang writes no attribute when it keeps denormals, so its silence is not the chip's default.
-  bool madeByClang = false;
+  /// For each setting, the first function that says off or 32, and the first that says on or 64.
+  std::array<FunctionFacts, 2> ofFunctions;
+  /// Each target feature that a function names, with its sign, and the first such function.
+  std::map<std::string, std::string> features;
   /// Whether it has a kernel from OpenCL source.
   bool isOpenCl = false;
-  /// One for each target feature that this LLVM does not know.
-  Warnings unknownFeatures;
+  /// Of the newest clang that it names; 0 if it names none.
+  unsigned clangMajor = 0;
 };
 
-/// Every setting but the target. Plain values with no padding, so that its bytes are its identity.
-struct alignas(8) Choices {
-  Language language = Language::Hip;
+/// Plain values with no padding, so that its bytes are its identity.
+struct FunctionChoices {
   unsigned waveSize = 0;
-  /// 0 until an install supplies the default.
-  unsigned codeObjectVersion = 0;
-  unsigned isaNumber = 0;
   bool daz = false;
+  /// Whether f16 and f64 denormals are flushed too.
   bool flushesAllTypes = false;
+  /// Two modes of the floating-point unit.
+  bool ieeeModeOff = false;
+  bool dx10ClampOff = false;
   bool finiteOnly = false;
   bool unsafeMath = false;
   bool correctlyRoundedSqrt = false;
+  bool unused = false;
+
+  bool isSameAs(const FunctionChoices &other) const {
+    return std::memcmp(this, &other, sizeof other) == 0;
+  }
+};
+
+enum class Contraction : unsigned char { AsModuleSays, On, Off };
+
+/// Every setting but the target, likewise.
+struct alignas(8) Choices : FunctionChoices {
+  Language language = Language::Hip;
+  /// 0 until an install supplies the default.
+  unsigned codeObjectVersion = 0;
+  unsigned isaNumber = 0;
   bool asan = false;
-  bool ieeeModeOff = false;
-  bool dx10ClampOff = false;
   bool targetIdInFlags = false;
+  /// Whether neither the caller nor the module has chosen `daz`.
+  bool isDazByDefault = false;
+  Contraction contraction = Contraction::AsModuleSays;
   /// Shrinks or grows to keep the size a multiple of eight.
-  bool spare[7] = {};
+  bool spare[4] = {};
 };
 static_assert(std::has_unique_object_representations_v<Choices>, "resize Choices::spare");
 
 struct ChosenTarget {
   TargetId target;
+  /// The caller's target features, but for those that other settings stand for.
+  std::string features = {};
 };
 
 /// A new setting goes into Choices, and is then part of the identity with no further step.
@@ -97,10 +130,13 @@ struct Settings : ChosenTarget, Choices {
   /// Differs whenever a setting does. The cache of libraries and the fingerprint go by it, so code
   /// that was made for other settings is never reused.
   std::string identity() const;
+
+  Settings with(const FunctionChoices &choices) const;
 };
 static_assert(sizeof(Settings) == sizeof(ChosenTarget) + sizeof(Choices), "add it to Choices");
 
-/// Fails if the request, the target and the module contradict each other.
+/// The settings of a kernel that says nothing itself. Fails if the request, the target and the
+/// module contradict each other.
 Expected<Settings> settle(const Request &request, TargetId target, const ModuleFacts &facts,
                           Warnings &warnings);
 

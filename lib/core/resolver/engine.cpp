@@ -5,16 +5,16 @@
 #include "libraries/install_checks.h"
 #include "link/c_runtime.h"
 #include "link/exports.h"
-#include "link/import.h"
 #include "link/module_facts.h"
+#include "link/variants.h"
 #include "plan/explain.h"
+#include "resolver/decision.h"
 #include "search/advice.h"
 #include "support/front_end.h"
 #include "support/write_all.h"
 #include "target/machine.h"
 
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace bcresolve {
 
@@ -25,50 +25,11 @@ struct Engine::Job {
   bool handsOverFiles = false;
   Search::Extent extent = Search::Extent::UntilChosen;
   std::string moduleName = {};
+  /// Of a kernel that says nothing.
   Settings settings = {};
+  std::vector<FunctionChoices> variants = {};
   ArrayRef<std::string> definedElsewhere = {};
   std::shared_ptr<const Search> search = {};
-};
-
-struct Engine::Decision {
-  Plan plan;
-  std::shared_ptr<LibrarySet> libraries = {};
-  Closure closure = {};
-  LoweringPolicy policy = {};
-  bool lowers = false;
-  /// Whether the closure is that of the module without its dead code.
-  bool erasesDeadCode = false;
-
-  Error findClosure(const llvm::Module &module, StringRef name) {
-    const Lowering lowering = planLowering(module, libraries->settings(), policy);
-    lowers = lowering.changesModule;
-    return computeClosure(module, name, lowering, *libraries).moveInto(closure);
-  }
-
-  /// Finding dead code takes a copy of the module, so it is done only to get rid of a fault.
-  Error findClosureOfLiveCode(const llvm::Module &module, StringRef name) {
-    if (Error error = findClosure(module, name))
-      return error;
-    if (!closure.fault)
-      return Error::success();
-    const std::unique_ptr<llvm::Module> live = llvm::CloneModule(module);
-    eraseDeadCode(*live, libraries->settings(), policy.scope);
-    erasesDeadCode = true;
-    return findClosure(*live, name);
-  }
-
-  void applyTo(llvm::Module &module) const {
-    if (erasesDeadCode)
-      eraseDeadCode(module, plan.settings, policy.scope);
-    if (lowers)
-      lower(module, plan.settings, policy);
-    if (libraries) {
-      libraries->attributes().recordIn(module);
-      importClosure(module, closure, *libraries);
-    } else {
-      TargetAttributes(plan.settings).recordIn(module);
-    }
-  }
 };
 
 namespace {
@@ -114,6 +75,19 @@ bool isWorthAWarning(const llvm::Module &module, const std::string &foreignSymbo
   const llvm::GlobalValue *global = module.getNamedValue(foreignSymbol);
   return !isLinkerSymbol(foreignSymbol) && !llvm::is_contained(definedElsewhere, foreignSymbol) &&
          (!global || isLive(*global, Scope::Part));
+}
+
+/// Another program links each file once, for all of the module.
+Error checkOneListServes(const Plan &plan, StringRef moduleName) {
+  for (const PlannedFile &file : plan.files)
+    for (const PlannedFile &other : plan.files)
+      if (file.control && other.control == file.control && &other != &file)
+        return fail(BCR_ERROR_CONFLICT,
+                    compose("some functions of {0} need {1} and others {2}, so no one list of "
+                            "files serves it",
+                            moduleName, file.name, other.name),
+                    "link it here, which gives each its own copy, or split the module");
+  return Error::success();
 }
 
 } // namespace
@@ -167,9 +141,8 @@ LoweringPolicy Engine::loweringPolicy(const Job &job) const {
   return policy;
 }
 
-Expected<Engine::Decision> Engine::tryInstall(const Job &job,
-                                              const std::shared_ptr<const Install> &install,
-                                              LibraryCache &cache, Warnings &warnings) const {
+Expected<Decision> Engine::tryInstall(const Job &job, const std::shared_ptr<const Install> &install,
+                                      LibraryCache &cache, Warnings &warnings) const {
   if (Error error = checkReaders(request_, *install, job.module != nullptr))
     return error;
   Settings settings = job.settings;
@@ -182,32 +155,34 @@ Expected<Engine::Decision> Engine::tryInstall(const Job &job,
     settings.isaNumber = file->value;
   }
 
-  Decision decision;
+  Decision decision(settings, job.variants, loweringPolicy(job));
   if (job.module) {
-    decision.libraries = cache.librariesFor(install, settings);
-    decision.policy = loweringPolicy(job);
+    for (Import &import : decision.imports)
+      import.libraries = cache.librariesFor(install, import.settings);
     if (settings.asan) {
-      Expected<const Symbol *> allocator = decision.libraries->find(sanitizerMalloc);
+      Expected<const Symbol *> allocator = decision.imports[0].libraries->find(sanitizerMalloc);
       if (!allocator)
         return allocator.takeError();
       decision.policy.usesSanitizerHeap = *allocator != nullptr;
     }
-    if (Error error = decision.findClosureOfLiveCode(*job.module, job.moduleName))
+    if (Error error = decision.findClosures(*job.module, job.moduleName))
       return error;
   }
-  const Reach *reach = job.module ? &decision.closure.reach : nullptr;
-  if (Error error = makePlan(settings, install, reach, warnings).moveInto(decision.plan))
+  if (Error error = decision.planFiles(install, job.module != nullptr, warnings))
     return error;
   if (Error error = checkFiles(decision.plan, request_, cache, warnings))
     return error;
-  if (decision.closure.fault)
-    return fail(std::move(*decision.closure.fault));
+  if (const Diagnostic *fault = decision.fault())
+    return fail(*fault);
+  if (job.handsOverFiles)
+    if (Error error = checkOneListServes(decision.plan, job.moduleName))
+      return error;
   if (job.handsOverFiles)
     warnOfOldLayout(request_, *install, warnings);
   return decision;
 }
 
-Expected<Engine::Decision> Engine::chooseInstall(Job &job, Journal &journal) const {
+Expected<Decision> Engine::chooseInstall(Job &job, Journal &journal) const {
   constexpr int maxAttempts = 3;
   const size_t earlierWarnings = journal.warnings.size();
   std::shared_ptr<LibraryCache> current;
@@ -243,45 +218,47 @@ Expected<Engine::Decision> Engine::chooseInstall(Job &job, Journal &journal) con
   }
 }
 
-Expected<Engine::Decision> Engine::goWithout(const Job &job, Error searchError,
-                                             Warnings &warnings) const {
+Expected<Decision> Engine::goWithout(const Job &job, Error searchError) const {
   if (!job.module || job.settings.asan || searchOptions_.isExplicit() ||
       !job.settings.target.processor.known || !dependsOnDisk(peekErrorCode(searchError)))
     return searchError;
-  Decision decision{{job.settings}};
-  decision.policy = loweringPolicy(job);
+  Settings settings = job.settings;
+  if (settings.codeObjectVersion == 0)
+    settings.codeObjectVersion = defaultCodeObjectVersion(nullptr);
+  Decision decision(settings, job.variants, loweringPolicy(job));
   decision.policy.hasLibraries = false;
-  const Lowering lowering = planLowering(*job.module, job.settings, decision.policy);
-  auto foreignSymbols = onlyForeignSymbols(*job.module, lowering, job.settings.language);
+  const Lowering lowering = planLowering(*job.module, settings, decision.policy);
+  auto foreignSymbols = onlyForeignSymbols(*job.module, lowering, settings.language);
   if (!foreignSymbols || lowering.cannotDoWithout)
     return searchError;
 
-  const Diagnostic cause = takeDiagnostic(std::move(searchError));
-  if (!lowering.leftInexact.empty())
-    warnings.push_back(warning(
-        BCR_WARNING_INEXACT_MATH,
-        compose("{0} uses {1}, which without ocml is only approximate, and wrong for some inputs",
-                job.moduleName, listInWords(lowering.leftInexact)),
-        compose("{0};\nor accept that, with {1}", cause.fix, optionName(Option::UnsafeMath)),
-        {{"because", cause.message}}));
-  if (job.settings.codeObjectVersion == 0)
-    decision.plan.settings.codeObjectVersion = defaultCodeObjectVersion(nullptr);
+  Diagnostic cause = takeDiagnostic(std::move(searchError));
+  if (!lowering.leftInexact.empty()) {
+    cause.notes.insert(
+        cause.notes.begin(),
+        {"needed", compose("{0} uses {1}, which without ocml is wrong for some inputs",
+                           job.moduleName, listInWords(lowering.leftInexact))});
+    cause.fix +=
+        compose(";\nor accept the approximation, with {0}", optionName(Option::UnsafeMath));
+    return fail(std::move(cause));
+  }
   decision.lowers = lowering.changesModule;
-  decision.closure.foreignSymbols = std::move(*foreignSymbols);
+  decision.imports.front().closure.foreignSymbols = std::move(*foreignSymbols);
   return decision;
 }
 
-Expected<Engine::Decision> Engine::decide(StringRef target, Job &job, Journal &journal) const {
+Error Engine::settleJob(StringRef target, Job &job, Warnings &warnings) const {
   ModuleFacts facts;
   if (job.module)
     if (Error error = readModuleFacts(*job.module).moveInto(facts))
       return error;
   job.moduleName = facts.name;
-  Expected<TargetId> id = chooseTarget(target, facts, journal.warnings);
+  Expected<TargetId> id = chooseTarget(target, facts, warnings);
   if (!id)
     return id.takeError();
-  if (Error error =
-          settle(request_, std::move(*id), facts, journal.warnings).moveInto(job.settings))
+  if (Error error = settle(request_, std::move(*id), facts, warnings).moveInto(job.settings))
+    return error;
+  if (Error error = checkProcessorHasFeatures(job.settings))
     return error;
   if (codeGenerator_ == CodeGenerator::ThisLlvm)
     if (Error error = fitToHostLlvm(job.settings))
@@ -289,10 +266,18 @@ Expected<Engine::Decision> Engine::decide(StringRef target, Job &job, Journal &j
   if (request_.llvmMajor)
     if (Error error = checkLlvmKnows(*request_.llvmMajor, job.settings))
       return error;
+  if (job.module)
+    return findVariants(*job.module, job.settings).moveInto(job.variants);
+  job.variants = {job.settings};
+  return Error::success();
+}
 
+Expected<Decision> Engine::decide(StringRef target, Job &job, Journal &journal) const {
+  if (Error error = settleJob(target, job, journal.warnings))
+    return error;
   Expected<Decision> decision = chooseInstall(job, journal);
   if (!decision)
-    decision = goWithout(job, decision.takeError(), journal.warnings);
+    decision = goWithout(job, decision.takeError());
   if (logsDecisions_)
     logDecision(journal, decision ? &decision->plan : nullptr);
   if (!decision)
@@ -300,11 +285,12 @@ Expected<Engine::Decision> Engine::decide(StringRef target, Job &job, Journal &j
   decision->plan.choice.search = job.search;
   decision->plan.choice.brokenInstalls = llvm::count_if(stepsBeforeChosen(journal.trace), isBroken);
   if (job.foreignSymbols == ForeignSymbols::Warn)
-    for (const std::string &name : decision->closure.foreignSymbols)
-      if (isWorthAWarning(*job.module, name, job.definedElsewhere))
+    for (const std::string &name : decision->foreignSymbols())
+      if (isWorthAWarning(*job.module, name, job.definedElsewhere) &&
+          !(startsWith(name, "llvm.") && request_.llvmMajor.value_or(0) > LLVM_VERSION_MAJOR))
         journal.warnings.push_back(warning(BCR_WARNING_UNDEFINED_SYMBOL,
                                            compose("{0} uses {1}, which no device library defines",
-                                                   facts.name, readableName(name)),
+                                                   job.moduleName, readableName(name)),
                                            adviceForForeignSymbol(name)));
   if (Error error = checkStrict(journal))
     return error;

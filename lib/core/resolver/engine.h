@@ -22,6 +22,7 @@ class Module;
 
 namespace bcresolve {
 
+class Decision;
 class LibraryCache;
 struct LoweringPolicy;
 
@@ -76,14 +77,14 @@ public:
 
 private:
   struct Job;
-  struct Decision;
 
   Expected<Decision> decide(StringRef target, Job &job, Journal &journal) const;
   Expected<Decision> chooseInstall(Job &job, Journal &journal) const;
   Expected<Decision> tryInstall(const Job &job, const std::shared_ptr<const Install> &install,
                                 LibraryCache &cache, Warnings &warnings) const;
   /// What to do if no install serves, which `searchError` explains.
-  Expected<Decision> goWithout(const Job &job, Error searchError, Warnings &warnings) const;
+  Expected<Decision> goWithout(const Job &job, Error searchError) const;
+  Error settleJob(StringRef target, Job &job, Warnings &warnings) const;
   LoweringPolicy loweringPolicy(const Job &job) const;
   Expected<TargetId> chooseTarget(StringRef target, const ModuleFacts &facts,
                                   Warnings &warnings) const;

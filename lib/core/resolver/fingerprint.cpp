@@ -47,10 +47,13 @@ template <typename Value> std::string spell(const std::optional<Value> &value) {
 void addRequest(Digest &digest, const Request &request) {
   // This names every member, so that a new one does not compile until it has been considered.
   const auto &[language, waveSize, codeObjectVersion, daz, finiteOnly, unsafeMath,
-               correctlyRoundedSqrt, asan, lowerMath, llvmMajor, strict] = request;
+               correctlyRoundedSqrt, asan, lowerMath, fpContract, features, llvmMajor, strict] =
+      request;
   digest.add(languageName(language)).add(spell(waveSize)).add(spell(codeObjectVersion));
-  for (const auto &each : {daz, finiteOnly, unsafeMath, correctlyRoundedSqrt, lowerMath})
+  for (const auto &each :
+       {daz, finiteOnly, unsafeMath, correctlyRoundedSqrt, lowerMath, fpContract})
     digest.add(spell(each));
+  digest.add(features);
   digest.add(asan.value_or(false) ? "asan" : "");
   digest.add(spell(llvmMajor));
   // It decides whether there is code, but not what that is.

@@ -1,4 +1,5 @@
 #include "libraries/target_attributes.h"
+#include "plan/features.h"
 #include "resolver/engine.h"
 #include "resolver/fingerprint.h"
 #include "resolver/host_module.h"
@@ -62,6 +63,8 @@ Request requestOf(const LinkOptions &options) {
   request.correctlyRoundedSqrt = options.correctlyRoundedSqrt;
   request.asan = options.asan;
   request.lowerMath = options.lowerMath;
+  request.fpContract = options.fpContract;
+  request.features = llvm::expectedToOptional(parseFeatures(options.features)).value_or("");
   request.strict = options.strict;
   return request;
 }
@@ -77,6 +80,8 @@ std::optional<Diagnostic> findInvalidOption(const LinkOptions &options) {
       version < oldestCodeObjectVersion || version > newestCodeObjectVersion)
     return invalid(compose("LinkOptions::codeObjectVersion is {0}", version),
                    "use 4, 5 or 6, or leave it unset");
+  if (Error error = parseFeatures(options.features).takeError())
+    return takeDiagnostic(std::move(error));
   return std::nullopt;
 }
 

@@ -143,7 +143,8 @@ const char *warningCodeName(bcr_warning_code code) {
                                           "device-access",
                                           "no-pcie-atomics",
                                           "inexact-math",
-                                          "cache-refused"};
+                                          "cache-refused",
+                                          "debug-info-dropped"};
   const auto index = static_cast<size_t>(code);
   return index < std::size(names) ? names[index] : "unknown";
 }

@@ -26,6 +26,7 @@ constexpr const char *spellings[][4] = {
     {"--asan", "BCR_SWITCH_ASAN", "asan=", "LinkOptions::asan"},
     {"--strict", "BCR_SWITCH_STRICT", "strict=", "LinkOptions::strict"},
     {"--lower-math", "BCR_SWITCH_LOWER_MATH", "lower_math=", "LinkOptions::lowerMath"},
+    {"--features", "bcr_options_set_features", "features=", "LinkOptions::features"},
     {"--library", nullptr, "libraries=", "LinkOptions::libraries"},
 };
 static_assert(std::size(spellings) == static_cast<size_t>(Option::Libraries) + 1);

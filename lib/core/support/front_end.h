@@ -22,6 +22,7 @@ enum class Option {
   Asan,
   Strict,
   LowerMath,
+  Features,
   Libraries
 };
 

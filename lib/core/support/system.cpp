@@ -27,8 +27,7 @@ Environment processEnvironment() {
 System::System(Environment environment, StringRef sysroot) : environment_(std::move(environment)) {
   // It keeps the working directory of this moment, so that a later chdir moves no relative path.
   files_ = llvm::vfs::createPhysicalFileSystem();
-  const std::string root =
-      sysroot.empty() ? pathVariable("BCRESOLVE_SYSROOT") : sysroot.str();
+  const std::string root = sysroot.empty() ? pathVariable("BCRESOLVE_SYSROOT") : sysroot.str();
   if (!root.empty())
     sysroot_ = StringRef(absolute(root)).rtrim('/').str();
 }

@@ -62,7 +62,8 @@ public:
   /// With a leading "~", "~user" or "$HOME" replaced, as a shell does not after "=" or in quotes.
   /// A path that exists as it stands is not changed.
   std::string expandHome(StringRef path) const;
-  /// After that, absolute and without "." or a final slash. ".." is resolved only if the path exists.
+  /// After that, absolute and without "." or a final slash. ".." is resolved only if the path
+  /// exists.
   std::string absolute(StringRef path) const;
   /// `path` with every link resolved; `path` itself if that fails.
   std::string realPath(StringRef path) const;

@@ -1,6 +1,7 @@
 #include "target/target_id.h"
 
 #include "support/front_end.h"
+#include "target/products.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -44,8 +45,12 @@ std::string processorAdvice(StringRef name) {
     return "leave out the target: the default is this machine's GPUs";
   if (const auto suggestion = suggestProcessor(name))
     return compose("did you mean {0}?", *suggestion);
+  if (const std::vector<std::string> products = nearestProducts(name); !products.empty())
+    return compose("did you mean {0}?", listInWords(products, "or"));
   return compose("name a processor such as gfx90a, gfx1100 or gfx908:sramecc+:xnack-{0}",
-                 currentFrontEnd() == FrontEnd::Command ? "; `bcresolve doctor` shows yours" : "");
+                 currentFrontEnd() == FrontEnd::Command
+                     ? ";\n`bcresolve targets` lists them, and `bcresolve doctor` shows yours"
+                     : "");
 }
 
 Error addFeature(TargetId &target, StringRef feature, StringRef text) {
@@ -93,10 +98,14 @@ Expected<TargetId> parseTargetId(StringRef text) {
   if (text.size() > maxTargetLength)
     return malformed(text.take_front(40), compose("it is over {0} bytes long", maxTargetLength),
                      processorAdvice(""));
-  const std::string lowered = withoutPadding(text).lower();
-  if (StringRef(lowered).find_first_of(",; \t\n") != StringRef::npos)
+  std::string lowered = withoutPadding(text).lower();
+  const bool isId = StringRef(lowered).contains("gfx");
+  const std::string name = StringRef(lowered).split(':').first.str();
+  if (StringRef(lowered).find_first_of(isId ? ",; \t\n" : ",;\n") != StringRef::npos)
     return malformed(text, "it is a list, or has a space in it",
                      "give one target at a time, as one word: gfx90a:xnack-");
+  if (const StringRef processor = isId ? "" : processorOfProduct(name); !processor.empty())
+    lowered.replace(0, name.size(), processor.str());
   if (StringRef(lowered).contains("amdgcnspirv") || startsWith(lowered, "spirv"))
     return malformed(text, "it is SPIR-V, which the runtime links when it loads the code",
                      "link no device library to SPIR-V, or name a processor such as gfx90a");

@@ -18,8 +18,8 @@ struct TargetId {
   bool runsOn(const TargetId &device) const;
 };
 
-/// Takes "gfx90a", "fiji", "gfx908:xnack-:sramecc+" or "amdgcn-amd-amdhsa--gfx90a", in either case
-/// and with white space around it.
+/// Takes "gfx90a", "fiji", "RX 7900 XTX", "gfx908:xnack-:sramecc+" or "amdgcn-amd-amdhsa--gfx90a",
+/// in either case and with white space around it.
 Expected<TargetId> parseTargetId(StringRef text);
 
 } // namespace bcresolve

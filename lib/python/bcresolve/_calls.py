@@ -65,7 +65,5 @@ def c_unsigned(name: str, value: int) -> int:
 def c_switch(name: str, value: object) -> bool:
     """Python takes any text for true, "false" and "0" too."""
     if value not in (None, False, True):
-        raise Error(
-            ErrorCode.INVALID_ARGUMENT, f"{name} cannot be {value!r}", "give True or False"
-        )
+        raise Error(ErrorCode.INVALID_ARGUMENT, f"{name} cannot be {value!r}", "give True or False")
     return bool(value)

@@ -44,6 +44,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "bcr_options_set_wave_size": (_ERROR, _HANDLE, c_uint),
     "bcr_options_set_code_object_version": (_ERROR, _HANDLE, c_uint),
     "bcr_options_set_timeout": (_ERROR, _HANDLE, c_double),
+    "bcr_options_set_features": (_ERROR, _HANDLE, c_char_p),
     "bcr_options_set_language": (_ERROR, _HANDLE, c_int),
     "bcr_options_set_switch": (_ERROR, _HANDLE, c_int, c_bool),
     "bcr_resolver_create": (_ERROR, _HANDLE, _OUT),

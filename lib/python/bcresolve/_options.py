@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypedDict
 
-from ._calls import c_string, c_unsigned, check
+from ._calls import c_string, c_switch, c_unsigned, check
 from ._errors import Error, ErrorCode
 from ._native import api
 
@@ -36,6 +36,8 @@ class Options(TypedDict, total=False):
     lower_math: bool | None
     quick: bool | None
     built_in: bool | None
+    fp_contract: bool | None
+    features: str | Iterable[str] | None
 
 
 _PATHS = ("device_lib_path", "rocm_path", "sysroot", "hip_library", "cache_dir")
@@ -54,6 +56,7 @@ _SWITCHES = (
     "lower_math",
     "quick",
     "built_in",
+    "fp_contract",
 )
 
 
@@ -62,6 +65,8 @@ def _c_value(name: str, value: Any) -> object:
         return c_string(value)
     if name in _NUMBERS:
         return c_unsigned(name, value)
+    if name == "features":
+        return c_string(value if isinstance(value, str) else ",".join(value))
     if name == "timeout":
         return float(value)
     if name == "environment":
@@ -88,6 +93,6 @@ def apply_options(handle: ctypes.c_void_p, options: Options) -> None:
         if value is None:
             continue
         if name in _SWITCHES:
-            check(api.bcr_options_set_switch(handle, _SWITCHES.index(name), bool(value)))
+            check(api.bcr_options_set_switch(handle, _SWITCHES.index(name), c_switch(name, value)))
         else:
             check(getattr(api, f"bcr_options_set_{name}")(handle, _c_value(name, value)))

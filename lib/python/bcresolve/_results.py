@@ -40,6 +40,7 @@ class WarningCode(enum.IntEnum):
     NO_PCIE_ATOMICS = 18
     INEXACT_MATH = 19
     CACHE_REFUSED = 20
+    DEBUG_INFO_DROPPED = 21
 
 
 @dataclass(frozen=True)

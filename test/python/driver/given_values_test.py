@@ -58,9 +58,14 @@ def test_every_path_may_start_at_the_home_folder(rocm, sysroot, monkeypatch, hom
     assert (sysroot / "k.co").exists()
     assert any((sysroot / "cache").iterdir())
 
-    for option, below in (("rocm_path", "/opt/rocm"), ("device_lib_path", "/opt/rocm/amdgcn/bitcode")):
+    for option, below in (
+        ("rocm_path", "/opt/rocm"),
+        ("device_lib_path", "/opt/rocm/amdgcn/bitcode"),
+    ):
         assert bcresolve.resolve("gfx90a", **{option: home + below}).directory == rocm
-    shown = command("run", f"--sysroot={home}", "--", BUILD / BIN_DIR / "bcresolve", "ls", "gfx90a").stdout
+    shown = command(
+        "run", f"--sysroot={home}", "--", BUILD / BIN_DIR / "bcresolve", "ls", "gfx90a"
+    ).stdout
     assert f"{rocm}/ocml.bc" in shown
     assert not os.listdir()
 

@@ -4,43 +4,17 @@
 #include "codegen/prepare.h"
 #include "codegen/quick_pipeline.h"
 #include "codegen/register_scan.h"
+#include "codegen/undefined_symbols.h"
 #include "diagnostics.h"
 #include "module_input.h"
 #include "no_files.h"
 #include "optimise.h"
 #include "reply.h"
 
-#include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
 
 namespace bcresolve::worker {
 namespace {
-
-/// The back end has no instruction for some types of these, and no libm to call.
-bool isMathsIntrinsic(const llvm::Function &function) {
-  namespace id = llvm::Intrinsic;
-  return llvm::is_contained({id::sin, id::cos, id::tan, id::asin, id::acos, id::atan, id::atan2,
-                             id::sinh, id::cosh, id::tanh, id::sincos, id::pow, id::exp, id::exp2,
-                             id::exp10, id::log, id::log2, id::log10},
-                            function.getIntrinsicID());
-}
-
-bool usesStrictMaths(const llvm::Function &function) {
-  return function.hasFnAttribute(llvm::Attribute::StrictFP);
-}
-
-/// The back end would call one as a function, and crashes if it takes metadata.
-void refuseUnknownIntrinsics(const llvm::Module &module) {
-  bool isAnyUsed = false;
-  for (const llvm::Function &function : module)
-    if (function.isIntrinsic() && function.getIntrinsicID() == llvm::Intrinsic::not_intrinsic &&
-        !function.use_empty()) {
-      reply("undefined", function.getName());
-      isAnyUsed = true;
-    }
-  if (isAnyUsed)
-    finish();
-}
 
 MachineChoice choiceIn(const Records &request) {
   constexpr unsigned highestLevel = 3;
@@ -83,10 +57,7 @@ bool Compiler::answer(const Records &request) {
 }
 
 std::string Compiler::generate(llvm::Module &module, const Records &request) {
-  if (llvm::any_of(module, isMathsIntrinsic))
-    reply("has-maths", "");
-  if (llvm::any_of(module, usesStrictMaths))
-    reply("has-strict-maths", "");
+  const CauseScope causes(module);
   const MachineChoice choice = choiceIn(request);
   BackEnd &backEnd = backEnds_.forModule(module, choice);
   std::vector<LibraryFunction> functions;
@@ -97,16 +68,30 @@ std::string Compiler::generate(llvm::Module &module, const Records &request) {
   prepareForOptimiser(module);
   // Naming each new value costs time, and only assembly shows the names. Arguments keep theirs.
   module.getContext().setDiscardValueNames(!choice.writesAssembly);
+  // What objects and assembly define shows only in the link, and text may well leave one undefined.
+  const bool knowsAllSymbols =
+      !request.first("object") && !choice.writesAssembly && module.getModuleInlineAsm().empty();
+  llvm::StringSet<> others;
+  for (const LibraryFunction &function : functions)
+    others.insert(function.name);
+  const auto optimiseFully = [&](llvm::Module &each) {
+    optimise(each, backEnd.machine(), choice.level);
+  };
+  if (knowsAllSymbols && choice.level > 0)
+    refuseUndefinedEarly(module, others, optimiseFully);
   if (request.first("quick"))
     optimiseQuickly(module, backEnd.machine(), choice.level);
   else
-    optimise(module, backEnd.machine(), choice.level);
+    optimiseFully(module);
   // Only the whole optimiser drops these bodies, and the back end crashes on a call to one.
   for (llvm::Function &function : module)
     if (function.hasAvailableExternallyLinkage())
       function.deleteBody();
   prepareForBackEnd(module, backEnd.machine(), choice.level);
   refuseUnknownIntrinsics(module);
+  // At level 0 it is the back end that drops the branches that are never taken.
+  if (knowsAllSymbols && choice.level > 0)
+    refuseUndefined(module, others);
 
   reserveRegistersFor(module, functions);
   if (request.first("object")) {

@@ -190,6 +190,11 @@ void hideUnusableKernelCopies(llvm::Module &module) {
 } // namespace
 
 void prepareForOptimiser(llvm::Module &module) {
+  // As with coverage's __llvm_profile_runtime, which is there to draw a library into a host's link.
+  llvm::removeFromUsedLists(module, [](const llvm::Constant *kept) {
+    const auto *global = llvm::dyn_cast<GlobalValue>(kept);
+    return global && global->isDeclaration();
+  });
   upgradeEnqueuedBlocks(module);
   giveKernelAliasesBodies(module);
   exportWhatHostsLookUp(module);

@@ -1,0 +1,17 @@
+// LLVM's target features, such as "+cumode", as the caller and the module's functions name them.
+#pragma once
+
+#include "plan/settings.h"
+
+namespace bcresolve {
+
+/// Takes "+a,-b". Gives them sorted and in lower case, each name once.
+Expected<std::string> parseFeatures(StringRef text);
+
+/// Moves the features that stand for the wave size, xnack and sramecc into those settings.
+Error takeSettingsFromFeatures(Request &request, TargetId &target);
+
+/// Fails on a feature that LLVM would ignore, and where the request and a function are opposed.
+Error checkFeatures(const Request &request, const ModuleFacts &facts, Warnings &warnings);
+
+} // namespace bcresolve

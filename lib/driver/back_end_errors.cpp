@@ -1,0 +1,95 @@
+#include "driver/back_end_errors.h"
+
+#include "link/foreign_symbols.h"
+
+#include <llvm/Config/llvm-config.h>
+
+namespace bcresolve {
+namespace {
+
+/// In the texts, {0} is the cause's subject and {1} the processor.
+struct KnownCause {
+  llvm::StringLiteral code;
+  /// Completes "the function ...". Null where LLVM's own words say it.
+  const char *what;
+  const char *fix;
+};
+
+constexpr KnownCause knownCauses[] = {
+    {"wide-float", "computes with {0}, and a GPU has no type wider than double",
+     "use double or, for more precision, a pair of doubles"},
+    {"scalable-vector", "has the scalable vector {0}", "give the vector a fixed length"},
+    {"scope", "has an atomic operation or a fence with the scope '{0}', which is not AMD's",
+     "use wavefront, workgroup (CUDA's block), agent (CUDA's device), or none for the system"},
+    {"atomic", "has an atomic operation on {0}",
+     "keep atomic objects to 8 bytes, aligned to their size, in memory that can be written"},
+    {"mask-for-wave-32", "calls {0}, whose mask has 32 bits, but its wave size is 64",
+     "use the form for i64, which has a bit for each work-item of the wave"},
+    {"mask-for-wave-64", "calls {0}, whose mask has 64 bits, but its wave size is 32",
+     "use the form for i32, or build it for wave size 64"},
+    {"other-gpu", "calls {0}, which belongs to another kind of processor",
+     "have the front end generate code for AMD GPUs, whose intrinsics are llvm.amdgcn.*"},
+    {"exception", "handles exceptions ({0}), and a GPU has none",
+     "build it without them (clang: -fno-exceptions; Rust: -C panic=abort)"},
+    {"computed-goto", "jumps to a computed label ({0})", "use a switch"},
+    {"thread-local", "uses the thread-local variable {0}",
+     "make it a local variable, or an array with an element for each work-item"},
+    {"shared-initialiser", "gives the shared variable {0} an initial value",
+     "make its initialiser poison, and store the value at the start of the kernel"},
+    {"shared-outside-kernel", "uses the shared variable {0}, and no kernel calls it",
+     "only a kernel has shared memory: call it from one in the same module, or make it internal"},
+    {"limit", nullptr, "make the kernel use less {0}, or keep that data in global memory"},
+    {"assembly", nullptr, "correct the module's inline assembly: it must suit {1}"},
+    {"strict-maths", nullptr,
+     "the module has strictfp functions, which LLVM supports only in part on a GPU, as with {0}:\n"
+     "try it without strict floating point"},
+    {"maths", nullptr, "in the place of {0}, call ocml, as in __ocml_sin_f64"},
+};
+
+/// Unlike `compose`, it need not use each.
+std::string filledIn(const char *pattern, StringRef subject, StringRef processor) {
+  return llvm::formatv(/*Validate=*/false, pattern, subject, processor).str();
+}
+
+} // namespace
+
+std::string howToReproduce() {
+  return compose("to look closer, run `bcresolve link` and give its output to llc-{0}",
+                 LLVM_VERSION_MAJOR);
+}
+
+Error backEndError(const Records &reply, StringRef moduleName, const Settings &settings) {
+  const Processor &processor = settings.target.processor;
+  const std::string start = compose("cannot compile {0} for {1}: ", moduleName, processor.name);
+  const StringRef problem =
+      reply.first("error") ? reply.valueOf("error") : "the worker gave no code object";
+  const auto [headline, more] = problem.trim().split('\n');
+  Diagnostic error{BCR_ERROR_CODE_GENERATION, start + headline.str(), ""};
+  if (!more.trim().empty())
+    error.notes.push_back({"detail", more.rtrim().str(), /*hasLines=*/true});
+
+  const StringRef subject = reply.valueOf("subject"), function = reply.valueOf("in-function");
+  const auto *cause = llvm::find_if(
+      knownCauses, [&](const KnownCause &each) { return each.code == reply.valueOf("cause"); });
+  const bool isKnown = cause != std::end(knownCauses);
+  if (isKnown && cause->what) {
+    error.message = compose("{0}{1} {2}", start, function.empty() ? "it" : readableName(function),
+                            filledIn(cause->what, subject, processor.name));
+    error.notes.insert(error.notes.begin(), {"LLVM", headline.str()});
+  }
+  if (const std::string *intrinsic = reply.first("unselected");
+      intrinsic && !(isKnown && cause->what))
+    error.fix = compose("do not call {0} on {1}, or compile for a chip that has it", *intrinsic,
+                        processor.name);
+  else if (isKnown)
+    error.fix = filledIn(cause->fix, subject, processor.name);
+  else if (reply.first("crashed"))
+    error.fix = "that is LLVM's fault: try another optimisation level;\n" + howToReproduce();
+  else
+    error.fix = "change what LLVM names there;\n" + howToReproduce();
+  if (reply.valueOf("cause") == "mask-for-wave-32" && processor.hasWave32)
+    error.fix += ", or build it for wave size 32";
+  return fail(std::move(error));
+}
+
+} // namespace bcresolve
