@@ -1,6 +1,6 @@
 // The processor table, against LLVM's own and against AMD's ISA files.
-#include "compat/feature_names.h"
 #include "compat/llvm_compat.h"
+#include "target/feature_names.h"
 #include "target/processor.h"
 #include "testing.h"
 

@@ -1,7 +1,7 @@
 #include "compat/denormal_modes.h"
-#include "compat/feature_names.h"
 #include "compat/llvm_compat.h"
 #include "compat/translation_state.h"
+#include "target/feature_names.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,11 +1,11 @@
 #include "libraries/target_attributes.h"
 
 #include "compat/denormal_modes.h"
-#include "compat/feature_names.h"
 #include "compat/llvm_compat.h"
 #include "compat/target_spelling.h"
 #include "libraries/instruction_gaps.h"
 #include "support/front_end.h"
+#include "target/feature_names.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>

@@ -1,9 +1,9 @@
 #include "link/function_words.h"
 
 #include "compat/denormal_modes.h"
-#include "compat/feature_names.h"
 #include "libraries/target_attributes.h"
 #include "link/exports.h"
+#include "target/feature_names.h"
 
 #include <llvm/IR/Module.h>
 

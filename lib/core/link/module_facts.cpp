@@ -1,6 +1,5 @@
 #include "link/module_facts.h"
 
-#include "compat/feature_names.h"
 #include "compat/llvm_compat.h"
 #include "compat/target_spelling.h"
 #include "link/data_layout.h"
@@ -8,6 +7,7 @@
 #include "link/function_words.h"
 #include "plan/controls.h"
 #include "search/bitcode_summary.h"
+#include "target/feature_names.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>

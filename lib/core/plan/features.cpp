@@ -1,7 +1,7 @@
 #include "plan/features.h"
 
-#include "compat/feature_names.h"
 #include "support/front_end.h"
+#include "target/feature_names.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>

@@ -1,4 +1,4 @@
-#include "compat/feature_names.h"
+#include "target/feature_names.h"
 
 #include <algorithm>
 #include <string_view>
