@@ -16,7 +16,7 @@ endif()
 
 # The parts that only libbcresolve.so has, and that may rely on its own LLVM release.
 file(GLOB sources CONFIGURE_DEPENDS
-  doctor/*.cpp driver/*.cpp handover/*.cpp object/*.cpp os/*.cpp verify/*.cpp)
+  doctor/*.cpp driver/*.cpp handover/*.cpp launch/*.cpp object/*.cpp os/*.cpp verify/*.cpp)
 add_library(bcresolve_services STATIC ${sources})
 target_include_directories(bcresolve_services PUBLIC .)
 bcresolve_enable_warnings(bcresolve_services)

@@ -38,6 +38,8 @@ typedef struct bcr_plan bcr_plan;
 typedef struct bcr_job bcr_job;
 typedef struct bcr_kernel bcr_kernel;
 typedef struct bcr_output bcr_output;
+typedef struct bcr_launch bcr_launch;
+typedef struct bcr_result bcr_result;
 typedef struct bcr_verdict bcr_verdict;
 typedef struct bcr_installs bcr_installs;
 typedef struct bcr_gpus bcr_gpus;
@@ -124,7 +126,7 @@ BCR_API bcr_error *bcr_options_set_device_lib_path(bcr_options *options, const c
 BCR_API bcr_error *bcr_options_set_rocm_path(bcr_options *options, const char *path);
 /* A prefix for every usual place, such as /opt and /sys. Default: BCRESOLVE_SYSROOT. */
 BCR_API bcr_error *bcr_options_set_sysroot(bcr_options *options, const char *path);
-/* The libamdhip64.so that verification launches with. Default: searched for. */
+/* The libamdhip64.so to launch with. Default: searched for. */
 BCR_API bcr_error *bcr_options_set_hip_library(bcr_options *options, const char *path);
 /* Keep compiled code in this folder. Default: BCRESOLVE_CACHE_DIR, else none is kept on disk. */
 BCR_API bcr_error *bcr_options_set_cache_dir(bcr_options *options, const char *path);
@@ -140,7 +142,8 @@ BCR_API bcr_error *bcr_options_set_llvm_major(bcr_options *options, unsigned maj
 BCR_API bcr_error *bcr_options_set_wave_size(bcr_options *options, unsigned size);
 /* 4, 5 or 6. Default: the module's, else one that the chosen ROCm's runtime loads. */
 BCR_API bcr_error *bcr_options_set_code_object_version(bcr_options *options, unsigned version);
-/* The time limit of each call into HIP (default 60) and of bcr_compile() (default 3600). */
+/* The time limit of each launch or other call into HIP (default 60), and of bcr_compile() (default
+ * 3600). */
 BCR_API bcr_error *bcr_options_set_timeout(bcr_options *options, double seconds);
 
 /* More of LLVM's target features, such as "+cumode,-tgsplit". NULL means none. */
@@ -285,6 +288,63 @@ BCR_API const char *bcr_kernel_argument_name(const bcr_kernel *kernel, size_t in
 BCR_API const char *bcr_kernel_argument_kind(const bcr_kernel *kernel, size_t index);
 BCR_API size_t bcr_kernel_argument_offset(const bcr_kernel *kernel, size_t index);
 BCR_API size_t bcr_kernel_argument_size(const bcr_kernel *kernel, size_t index);
+
+/* ---- Launch ---------------------------------------------------------------------------------- */
+
+typedef enum bcr_device {
+  /* A GPU that suits the code, else the emulator. */
+  BCR_DEVICE_ANY = 0,
+  BCR_DEVICE_GPU = 1,
+  BCR_DEVICE_EMULATOR = 2
+} bcr_device;
+
+/* `code` is any compiler's code object, or an offload bundle. A C++ kernel may be named without its
+ * parameters, unless it is overloaded. */
+BCR_API bcr_error *bcr_launch_create(const bcr_module *code, const char *kernel, bcr_launch **out);
+BCR_API void bcr_launch_destroy(bcr_launch *launch);
+/* Of a bundle, that of the first code object that has it. */
+BCR_API const bcr_kernel *bcr_launch_kernel(const bcr_launch *launch);
+
+/* Groups in the grid, and work-items in a group. Default: 1, 1, 1. */
+BCR_API bcr_error *bcr_launch_set_grid(bcr_launch *launch, unsigned x, unsigned y, unsigned z);
+BCR_API bcr_error *bcr_launch_set_block(bcr_launch *launch, unsigned x, unsigned y, unsigned z);
+/* LDS for each group, beyond the kernel's own. Default: 0. */
+BCR_API bcr_error *bcr_launch_set_shared_bytes(bcr_launch *launch, size_t size);
+BCR_API bcr_error *bcr_launch_set_device(bcr_launch *launch, bcr_device device);
+/* As for a job. A launch on a GPU runs to its end or its time limit. */
+BCR_API bcr_error *bcr_launch_set_cancel_check(bcr_launch *launch, bool (*is_cancelled)(void *data),
+                                               void *data);
+
+/* Add one argument for each of the kernel's, in order, but none for the hidden ones. bcr_run()
+ * checks them. */
+
+/* For a pointer; NULL and 0 for the null pointer. The memory is not copied here: each bcr_run()
+ * reads it and, on success, writes what the kernel changed. Buffers may overlap. */
+BCR_API bcr_error *bcr_launch_add_buffer(bcr_launch *launch, void *data, size_t size);
+/* The same, but a change to it is a fault of the kernel. */
+BCR_API bcr_error *bcr_launch_add_const_buffer(bcr_launch *launch, const void *data, size_t size);
+/* The bytes of a number or a structure. */
+BCR_API bcr_error *bcr_launch_add_value(bcr_launch *launch, const void *data, size_t size);
+/* A number, which takes the argument's size and, if the code object records it, its type. For
+ * OpenCL's pointer to local memory, an integer is the number of bytes there. */
+BCR_API bcr_error *bcr_launch_add_integer(bcr_launch *launch, long long value);
+BCR_API bcr_error *bcr_launch_add_unsigned(bcr_launch *launch, unsigned long long value);
+BCR_API bcr_error *bcr_launch_add_float(bcr_launch *launch, double value);
+
+/* Loads the code afresh in a child process, and runs the kernel to its end. After a failure every
+ * buffer is as it was. */
+BCR_API bcr_error *bcr_run(const bcr_resolver *resolver, const bcr_launch *launch,
+                           bcr_result **out);
+BCR_API void bcr_result_destroy(bcr_result *result);
+
+/* Where it ran, and the target of the code object that did. */
+BCR_API bcr_device bcr_result_device(const bcr_result *result);
+BCR_API const char *bcr_result_target(const bcr_result *result);
+/* Wave instructions on the emulator; 0 on a GPU. */
+BCR_API unsigned long long bcr_result_instructions(const bcr_result *result);
+/* What the kernel printed. A null byte, which the size does not count, follows it. */
+BCR_API const char *bcr_result_output(const bcr_result *result);
+BCR_API size_t bcr_result_output_size(const bcr_result *result);
 
 /* ---- Verify and diagnose --------------------------------------------------------------------- */
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "driver/job.h"
+#include "launch/hip_runtime.h"
 #include "object/code_object.h"
-#include "verify/hip_runtime.h"
 #include "verify/verdict.h"
 
 namespace bcresolve {

@@ -80,6 +80,22 @@ std::string withOptions(StringRef fingerprint, unsigned level, bool isQuick,
   return digest.finish();
 }
 
+class OneRequest final : public Errand {
+public:
+  explicit OneRequest(WorkerRequest request) : request_(std::move(request)) {}
+
+  Expected<std::optional<WorkerRequest>> advance(const Records *given) override {
+    if (given)
+      reply = *given;
+    return std::exchange(request_, std::nullopt);
+  }
+
+  Records reply;
+
+private:
+  std::optional<WorkerRequest> request_;
+};
+
 } // namespace
 
 std::function<std::string()> Driver::Parts::fingerprintOf(const Job &job, const Plan &plan) const {
@@ -107,6 +123,14 @@ Driver::Driver(const Engine &engine, Children children, DriverOptions options) {
 }
 
 Driver::~Driver() = default;
+
+Expected<Records> Driver::ask(WorkerRequest request, const Watcher &watcher) const {
+  OneRequest errand(std::move(request));
+  size_t failed = 0;
+  if (Error error = runErrands({&errand}, parts_->workers, parts_->children, watcher, failed))
+    return error;
+  return std::move(errand.reply);
+}
 
 TargetArtefact Driver::describe(Plan plan, Journal journal) const {
   auto fingerprint = parts_->fingerprintOf({}, plan);

@@ -15,6 +15,8 @@
 namespace bcresolve {
 
 class Engine;
+class Records;
+struct WorkerRequest;
 
 struct DriverOptions {
   bool quick = false;
@@ -34,6 +36,9 @@ public:
 
   /// On failure, `journal` is that of the target that failed.
   Expected<Artefacts> run(const Job &given, Journal &journal, const Watcher &watcher = {}) const;
+
+  /// Has one of the driver's workers answer a request that is no part of a job.
+  Expected<Records> ask(WorkerRequest request, const Watcher &watcher) const;
 
   /// `plan` with no bytes, and the fingerprint that a job with the default options would have.
   TargetArtefact describe(Plan plan, Journal journal) const;

@@ -287,12 +287,14 @@ Error ParsedModule::verify() const {
 
 std::string ParsedModule::bitcode() const {
   llvm::SmallVector<char, 0> bytes;
-  llvm::BitcodeWriter writer(bytes);
-  writer.writeModule(*module_);
+  // It has no owner until it has finished: see ~ParsedModule.
+  auto *writer = new llvm::BitcodeWriter(bytes);
+  writer->writeModule(*module_);
   // The symbol table is optional, and making it runs the assembler, which can read any file.
   if (module_->getModuleInlineAsm().empty())
-    writer.writeSymtab();
-  writer.writeStrtab();
+    writer->writeSymtab();
+  writer->writeStrtab();
+  delete writer;
   return {bytes.begin(), bytes.end()};
 }
 

@@ -78,6 +78,8 @@ struct Range {
   bool isWritable = true;
   /// For faults, such as "argument 2"; may be empty.
   std::string name = {};
+  /// From the kernel's address to this process's, for memory that a driver has mapped elsewhere.
+  uint64_t shift = 0;
 };
 
 /// Zeroed, page-aligned memory, so far from any other that an overrun lands in no range.

@@ -129,6 +129,7 @@ public:
       facts_.processor = target->processor.name;
     }
     facts_.kernels = std::move(metadata_.kernels);
+    facts_.printfFormats = std::move(metadata_.printfFormats);
     for (KernelFacts &kernel : facts_.kernels)
       if (Error error = readDescriptor(kernel))
         return error;

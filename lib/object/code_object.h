@@ -21,6 +21,10 @@ struct KernelArgument {
   /// Such as "global_buffer", "by_value" or "hidden_hostcall_buffer".
   std::string kind;
   uint64_t offset = 0, size = 0;
+  /// Such as "float" or "uint*". Few compilers but OpenCL's record it.
+  std::string typeName;
+  /// Of what a "dynamic_shared_pointer" points to.
+  uint64_t pointeeAlignment = 1;
 };
 
 struct KernelFacts {
@@ -35,7 +39,11 @@ struct KernelFacts {
   uint64_t vgprSpills = 0, sgprSpills = 0;
   uint64_t ldsBytes = 0, scratchBytes = 0, argumentBytes = 0;
   uint64_t maxWorkgroupSize = 0;
+  /// Empty unless the kernel demands one size, in x, y and z.
+  std::vector<uint64_t> requiredWorkgroupSize;
   bool usesDynamicStack = false;
+  /// "init" and "fini" run when the code object is loaded and unloaded.
+  std::string kind;
   std::vector<KernelArgument> arguments;
 
   /// More than the lone s_endpgm that is left when LLVM drops a callee.
@@ -49,6 +57,8 @@ struct CodeObjectFacts {
   unsigned codeObjectVersion = 0;
   bool isRelocatable = false;
   std::vector<KernelFacts> kernels;
+  /// Of the printf calls that write to a buffer, as the metadata has them.
+  std::vector<std::string> printfFormats;
   std::vector<std::string> undefinedSymbols;
   /// The global definitions that are not weak.
   std::vector<std::string> strongSymbols;

@@ -67,6 +67,10 @@ void readArgument(Cursor &cursor, KernelArgument &argument) {
       argument.offset = cursor.number();
     else if (key == ".size")
       argument.size = cursor.number();
+    else if (key == ".type_name")
+      argument.typeName = cursor.text();
+    else if (key == ".pointee_align")
+      argument.pointeeAlignment = cursor.number();
     else
       cursor.skip();
   });
@@ -94,6 +98,10 @@ void readKernel(Cursor &cursor, KernelFacts &kernel) {
       kernel.name = cursor.text();
     else if (key == ".symbol")
       kernel.symbol = cursor.text();
+    else if (key == ".kind")
+      kernel.kind = cursor.text();
+    else if (key == ".reqd_workgroup_size")
+      cursor.eachItem([&] { kernel.requiredWorkgroupSize.push_back(cursor.number()); });
     else if (key == ".wavefront_size")
       kernel.waveSize = static_cast<unsigned>(cursor.number());
     else if (key == ".uses_dynamic_stack")
@@ -112,6 +120,8 @@ bool readMetadata(StringRef note, Metadata &metadata) {
   return cursor.eachKey([&](StringRef key) {
     if (key == "amdhsa.target")
       metadata.target = cursor.text();
+    else if (key == "amdhsa.printf")
+      cursor.eachItem([&] { metadata.printfFormats.push_back(cursor.text()); });
     else if (key == "amdhsa.kernels")
       cursor.eachItem([&] { readKernel(cursor, metadata.kernels.emplace_back()); });
     else

@@ -9,6 +9,7 @@ struct Metadata {
   /// Such as "amdgcn-amd-amdhsa--gfx90a"; empty before code object version 4.
   std::string target;
   std::vector<KernelFacts> kernels;
+  std::vector<std::string> printfFormats;
 };
 
 /// Adds what `note` says. Returns false if it is malformed.

@@ -7,8 +7,8 @@
  *
  * A child that fails replies with an "error" record, in words for the user, and then "end".
  *
- * Each request is described where it is served: the worker's `serve` in driver/worker_protocol.h,
- * its `run` in tools/worker/host/run.h, and the launcher's in tools/launcher/main.c. */
+ * The requests are described in driver/worker_protocol.h, launch/launch_protocol.h and
+ * tools/launcher/main.c. */
 #ifndef BCRESOLVE_CHILD_PROTOCOL_H
 #define BCRESOLVE_CHILD_PROTOCOL_H
 

@@ -3,7 +3,6 @@
 #include "verify/test_item.h"
 #include "verify/ulp.h"
 
-#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Format.h>
 
 #include <cfenv>
@@ -104,8 +103,6 @@ public:
     judgeIds(index, got);
     judgeWord("the word from scratch memory", index, got.from_scratch,
               given.seed + (given.seed % TEST_SCRATCH_WORDS), "scratch memory is set up wrongly");
-    if (ranOn_ == RanOn::Host)
-      return;
     const unsigned local = index % TEST_GROUP_SIZE;
     judgeWord("the word from LDS", index, got.from_lds,
               makeItem(index - local + (TEST_GROUP_SIZE - 1 - local)).seed,
@@ -113,7 +110,7 @@ public:
     const unsigned wave = settings_.waveSize;
     judgeWord("the wave sum", index, got.wave_sum,
               (local / wave * wave * wave) + (wave * (wave + 1) / 2),
-              "the wave size or the ISA number does not suit the GPU");
+              "the wave size or the ISA number does not suit the chip");
   }
 
   Expected<double> result() const {
@@ -122,13 +119,11 @@ public:
     return fail(
         BCR_ERROR_INTERNAL,
         compose("{0} wrong value{1}; {2}", wrongCount_, wrongCount_ == 1 ? "" : "s", firstWrong_),
-        ranOn_ == RanOn::GpuAfterHostPassed
-            ? compose(
-                  "the libraries have just passed on the CPU, so suspect the code generator "
-                  "(LLVM {0}),\nthe driver or the chip: unset HSA_OVERRIDE_GFX_VERSION if it is "
-                  "set, and look for amdgpu\nerrors in `dmesg`{1}",
-                  LLVM_VERSION_MAJOR,
-                  gpuCause_ ? compose(". This is what happens when\n{0}", gpuCause_) : "")
+        ranOn_ == RanOn::GpuAfterEmulatorPassed
+            ? compose("the same code has just passed on the emulator, so suspect the runtime, the "
+                      "driver or the chip:\nunset HSA_OVERRIDE_GFX_VERSION if it is set, and look "
+                      "for amdgpu errors in `dmesg`{0}",
+                      gpuCause_ ? compose(".\nThis is what happens when {0}", gpuCause_) : "")
             : compose("this is what happens when {0}:\nreinstall the device libraries, from the "
                       "same ROCm release as the runtime",
                       libraryCause_ ? libraryCause_ : gpuCause_));
@@ -189,7 +184,7 @@ private:
 
   void judgeProduct(const char *type, long double x, long double factor, long double got,
                     bool flushes) {
-    const long double expected = flushes && ranOn_ != RanOn::Host ? 0 : x * factor;
+    const long double expected = flushes ? 0 : x * factor;
     if (got != expected)
       record(describe(compose("{0} * {1} in {2}", number(x), number(factor), type), got, expected),
              nullptr, wrongDenormalMode);

@@ -12,11 +12,10 @@ StringRef testKernelSource();
 std::string makeTestBuffer();
 
 enum class RanOn {
-  /// One work-item at a time, and with denormals always kept.
-  Host,
+  Emulator,
   Gpu,
-  /// So the libraries are not to blame for a wrong value.
-  GpuAfterHostPassed
+  /// So neither the libraries nor the machine code are to blame for a wrong value.
+  GpuAfterEmulatorPassed
 };
 
 /// Gives the worst error in ULP. Results that `settings` leave undefined, such as that of an

@@ -1,5 +1,5 @@
 /* The buffer of the test kernel: one item for each work-item. test_kernel.ll has the same layout.
- * In C, so that a plug-in of the mock driver can include it. */
+ */
 #ifndef BCRESOLVE_VERIFY_TEST_ITEM_H
 #define BCRESOLVE_VERIFY_TEST_ITEM_H
 

@@ -172,12 +172,6 @@ done:
   ret ptr addrspace(1) %item
 }
 
-; For the host, which runs one work-item at a time and so has no wave and no barrier.
-define amdgpu_kernel void @bcresolve_test_lanes(ptr addrspace(1) %items) {
-  %item = call ptr addrspace(1) @work_alone(ptr addrspace(1) %items)
-  ret void
-}
-
 define amdgpu_kernel void @bcresolve_test(ptr addrspace(1) %items) convergent {
   %item = call ptr addrspace(1) @work_alone(ptr addrspace(1) %items)
   %place = call i32 @place_in_group()

@@ -1,7 +1,7 @@
 #include "verify/verify.h"
 
 #include "driver/driver.h"
-#include "object/code_object.h"
+#include "launch/launch.h"
 #include "verify/test_data.h"
 #include "verify/test_item.h"
 
@@ -13,23 +13,20 @@ namespace {
 /// The test kernel takes a fraction of a second; --timeout is for the GPU.
 constexpr Seconds workerTimeLimit = std::chrono::minutes(5);
 
-std::vector<std::string> withGrid(std::vector<std::string> arguments) {
-  arguments.push_back(compose("{0},{1},{2}", +TEST_GROUPS_X, +TEST_GROUPS_Y, +TEST_GROUPS_Z));
-  arguments.push_back(compose("{0},{1},{2}", +TEST_SIZE_X, +TEST_SIZE_Y, +TEST_SIZE_Z));
-  return arguments;
-}
-
-/// `fixFor` gives the next step for the child's own error.
-Expected<double> runTestKernel(const Children &children, const ChildRequest &request,
-                               const Settings &settings, RanOn ranOn,
-                               llvm::function_ref<std::string(const Records &)> fixFor) {
-  Expected<Records> reply = runChild(children, request);
-  if (!reply)
-    return reply.takeError();
-  if (const std::string *problem = reply->first("error"))
-    return fail(BCR_ERROR_CHILD_PROCESS, *problem, fixFor(*reply));
-  const std::string *buffer = reply->first("buffer");
-  return judgeTestBuffer(buffer ? *buffer : "", settings, ranOn);
+Expected<double>
+runTestKernel(StringRef object, const Settings &settings, RanOn ranOn,
+              llvm::function_ref<Expected<LaunchResult>(const KernelCode &, Launch)> run) {
+  Expected<std::vector<KernelCode>> codes =
+      findKernel(Input::of("the test kernel", object.str()), "bcresolve_test");
+  if (!codes)
+    return codes.takeError();
+  std::string buffer = makeTestBuffer();
+  const Launch launch{{TEST_GROUPS_X, TEST_GROUPS_Y, TEST_GROUPS_Z},
+                      {TEST_SIZE_X, TEST_SIZE_Y, TEST_SIZE_Z},
+                      {HostBuffer{buffer.data(), buffer.size(), /*isWritable=*/true}}};
+  if (Error error = run(codes->front(), launch).takeError())
+    return error;
+  return judgeTestBuffer(buffer, settings, ranOn);
 }
 
 Check describeLink(const Plan &plan) {
@@ -72,12 +69,12 @@ public:
         check.status = Status::Skipped;
       return check;
     }
-    if (auto mismatch = compareReleases(system_, *plan_.install, *runtime))
-      warnings.push_back(std::move(*mismatch));
     if (runtime->devices.empty())
       return skipped("gpu",
                      compose("{0} finds no GPU: {1}", runtime->describe(), runtime->noDeviceReason),
                      "if this machine has an AMD GPU, `bcresolve doctor` shows why it is not seen");
+    if (auto mismatch = compareReleases(system_, *plan_.install, *runtime))
+      warnings.push_back(std::move(*mismatch));
     return launchOnMatchingDevices(*runtime, object);
   }
 
@@ -107,29 +104,11 @@ private:
   }
 
   Expected<double> launch(const HipRuntime &runtime, size_t device, StringRef object) const {
-    const std::string buffer = makeTestBuffer();
-    std::string driverAdvice =
-        "look for amdgpu errors in `dmesg`, and unset HSA_OVERRIDE_GFX_VERSION if it is set";
-    const ChildRequest request{
-        "bcresolve-launcher",
-        withGrid({"launch", runtime.library, std::to_string(device), "bcresolve_test"}),
-        {object, buffer},
-        options_.timeLimit,
-        "the launch",
-        driverAdvice + ";\non a slow or busy GPU, raise " + optionName(Option::Timeout),
-        /*makesTemporaryFiles=*/true};
-    const unsigned version = plan_.settings.codeObjectVersion;
-    return runTestKernel(children_, request, plan_.settings, ranOn_, [&](const Records &reply) {
-      if (!reply.first("loading") || reply.first("loaded") || version == oldestCodeObjectVersion)
-        return driverAdvice;
-      if (plan_.settings.target.processor.isGeneric())
-        return compose("this runtime may be too old for generic targets, as HIP 6.3 is: use a\n"
-                       "newer one, or the target {0}",
-                       runtime.devices[device]);
-      return compose("this runtime may be too old for code object version {0}: pass\n"
-                     "{2} {1}, or use the runtime of the libraries' own ROCm",
-                     version, oldestCodeObjectVersion, optionName(Option::CodeObjectVersion));
-    });
+    return runTestKernel(object, plan_.settings, ranOn_,
+                         [&](const KernelCode &code, Launch launch) {
+                           launch.timeLimit = options_.timeLimit;
+                           return launchOnGpu(children_, runtime, device, code, launch);
+                         });
   }
 
   const System &system_;
@@ -141,23 +120,21 @@ private:
 
 } // namespace
 
-Check runOnHost(const Children &children, StringRef linkedBitcode, const Settings &settings) {
-  const std::string buffer = makeTestBuffer();
-  const std::string fix = "report this to the libbcresolve project, with `bcresolve doctor --json`";
+Check runOnEmulator(const Driver &driver, StringRef object, const Settings &settings) {
   Expected<double> worstUlp =
-      runTestKernel(children,
-                    {"bcresolve-worker",
-                     withGrid({"run", "bcresolve_test_lanes"}),
-                     {linkedBitcode, buffer},
-                     workerTimeLimit,
-                     "the run on the CPU",
-                     fix},
-                    settings, RanOn::Host, [&](const Records &) { return std::string(fix); });
-  if (!worstUlp)
-    return failed("host", worstUlp.takeError());
-  return passed("host", compose("on the CPU, sin, pow and erf are within {0:f1} ULP of libm; "
-                                "denormals, ids and sizes are right",
-                                std::ceil(*worstUlp * 10) / 10));
+      runTestKernel(object, settings, RanOn::Emulator, [&](const KernelCode &code, Launch launch) {
+        launch.timeLimit = workerTimeLimit;
+        return launchOnEmulator(driver, code, launch);
+      });
+  if (worstUlp)
+    return passed("host",
+                  compose("on the emulator, sin, pow and erf are within {0:f1} ULP of libm; "
+                          "denormals, ids, LDS and waves are right",
+                          std::ceil(*worstUlp * 10) / 10));
+  Check check = failed("host", worstUlp.takeError());
+  if (check.finding.code == BCR_ERROR_NOT_EMULATED)
+    return skipped("host", check.finding.message, "verify it on a GPU");
+  return check;
 }
 
 Expected<Verification> verify(const Engine &engine, const Children &children, StringRef target,
@@ -196,12 +173,14 @@ Expected<Verification> verify(const Engine &engine, const Children &children, St
                                 : failed("inspect", inspection.takeError()));
   }
   const bool isSound = !verdict.any(Status::Failed);
-  stages.push_back(runOnHost(children, *linked->bytes, plan->settings));
+  const char *const nothingToRun = "there is no sound code object to launch";
+  stages.push_back(isSound ? runOnEmulator(driver, object, plan->settings)
+                           : skipped("host", nothingToRun));
   const RanOn ranOn =
-      stages.back().status == Status::Passed ? RanOn::GpuAfterHostPassed : RanOn::Gpu;
+      stages.back().status == Status::Passed ? RanOn::GpuAfterEmulatorPassed : RanOn::Gpu;
   stages.push_back(isSound ? GpuStage(engine.system(), children, options.hip, *plan, ranOn)
                                  .run(object, journal.warnings)
-                           : skipped("gpu", "there is no sound code object to launch"));
+                           : skipped("gpu", nothingToRun));
 
   verdict.ranOnGpu = stages.back().status == Status::Passed;
   verdict.ok = !verdict.any(Status::Failed) && (verdict.ranOnGpu || !options.requireGpu) &&

@@ -1,9 +1,10 @@
 // Links, compiles and runs the test kernel, and says what ran.
 #pragma once
 
+#include "driver/driver.h"
 #include "driver/module_io.h"
+#include "launch/hip_runtime.h"
 #include "resolver/engine.h"
-#include "verify/hip_runtime.h"
 #include "verify/verdict.h"
 
 namespace bcresolve {
@@ -23,7 +24,7 @@ struct Verification {
 Expected<Verification> verify(const Engine &engine, const Children &children, StringRef target,
                               const VerifyOptions &options, Journal &journal);
 
-/// Runs the linked test kernel on the CPU and judges it by `settings`.
-Check runOnHost(const Children &children, StringRef linkedBitcode, const Settings &settings);
+/// The stage "host", for a code object of the test kernel.
+Check runOnEmulator(const Driver &driver, StringRef object, const Settings &settings);
 
 } // namespace bcresolve

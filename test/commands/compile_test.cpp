@@ -34,10 +34,10 @@ struct Workspace : Scratch {
     return run({readelf, "--notes", path("out")}, {}).out;
   }
 
-  /// The launcher's reply when HIP is given "out" on the mock driver.
+  /// The launcher's reply when HIP is given "out" on the mock driver, and a grid of no groups.
   std::string load(const std::string &hip, const std::string &gpu) const {
-    return runLauncher({"launch", hipLibrary(hip), "0", "k", "1", "64"}, variables(onMock(gpu)),
-                       {path("out"), write("buffer", "bytes")})
+    return runLauncher({"launch", hipLibrary(hip), "0", "k"}, variables(onMock(gpu)),
+                       {path("out"), write("dispatch", std::string(64, '\0'))})
         .out;
   }
 

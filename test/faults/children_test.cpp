@@ -126,7 +126,7 @@ TEST_CASE("HIP on the mock failing, crashing or hanging at each call is reported
   bench.environment["REAL_HIP"] = hipLibrary("5.2.3");
   for (const std::string call :
        {"hipRuntimeGetVersion", "hipGetDeviceCount", "hipGetDeviceProperties", "hipSetDevice",
-        "hipModuleLoadData", "hipModuleGetFunction", "hipHostMalloc", "hipHostGetDevicePointer",
+        "hipModuleLoadData", "hipModuleGetFunction", "hipMalloc", "hipMemcpy", "hipModuleUnload",
         "hipModuleLaunchKernel", "hipDeviceSynchronize"}) {
     CAPTURE(call);
     bench.environment["HIP_FAULTY_CALL"] = call;

@@ -46,9 +46,9 @@ FORWARD(hipSetDevice, (int device), (device))
 FORWARD(hipModuleLoadData, (void **module, const void *image), (module, image))
 FORWARD(hipModuleGetFunction, (void **function, void *module, const char *name),
         (function, module, name))
-FORWARD(hipHostMalloc, (void **memory, size_t size, unsigned flags), (memory, size, flags))
-FORWARD(hipHostGetDevicePointer, (void **on_device, void *on_host, unsigned flags),
-        (on_device, on_host, flags))
+FORWARD(hipModuleUnload, (void *module), (module))
+FORWARD(hipMalloc, (void **memory, size_t size), (memory, size))
+FORWARD(hipMemcpy, (void *to, const void *from, size_t size, int kind), (to, from, size, kind))
 FORWARD(hipModuleLaunchKernel,
         (void *function, unsigned x, unsigned y, unsigned z, unsigned width, unsigned height,
          unsigned depth, unsigned shared, void *stream, void **arguments, void **extra),

@@ -21,13 +21,21 @@ function(add_mock_module target)
 endfunction()
 
 add_mock_module(mock-driver
-  dispatch.c gpus.c images.c ioctls.c libc_calls.c libdrm_calls.c queue.c support.c topology.c)
+  dispatch.c gpus.c ioctls.c libc_calls.c libdrm_calls.c queue.c support.c topology.c)
 target_include_directories(mock-driver SYSTEM PRIVATE
   "${LIBDRM_INCLUDE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}/include")
 target_link_libraries(mock-driver PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # Both turn the names that libc_calls.c defines into wrappers or aliases.
 target_compile_options(mock-driver PRIVATE -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS)
 
-add_mock_module(mock-plugin-reference reference_plugin.c)
-target_include_directories(mock-plugin-reference PRIVATE "${PROJECT_SOURCE_DIR}/lib")
-target_link_libraries(mock-plugin-reference PRIVATE m)
+# It has its parts of LLVM inside and hidden, since HIP brings another. A sanitizer's build of the
+# emulator could not be loaded there, so that build takes the plain one's.
+if(BCRESOLVE_SANITIZE)
+  add_custom_target(mock-emulator "${CMAKE_COMMAND}" -E copy_if_different
+    "${BCRESOLVE_TEST_PARTS}/../test/mock-driver/libmock-emulator.so" "${CMAKE_CURRENT_BINARY_DIR}")
+else()
+  add_mock_module(mock-emulator execute.cpp)
+  target_link_libraries(mock-emulator PRIVATE bcresolve_emulator ${BCRESOLVE_EMULATOR_LLVM_ARCHIVES})
+  target_link_options(mock-emulator PRIVATE ${BCRESOLVE_LEAN_LINK_OPTIONS} LINKER:--exclude-libs,ALL)
+endif()
+add_dependencies(mock-driver mock-emulator)

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 enum { MAX_GPUS = 8 };
+#define MOCK_MEMORY_BYTES (4ULL << 30)
 
 struct gpu {
   char processor[8];

@@ -6,18 +6,38 @@
 
 #include <errno.h>
 #include <linux/kfd_ioctl.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/queue.h>
 #include <unistd.h>
 
 enum { WAIT_MICROSECONDS = 1000 };
 
 /* Its address is its handle. */
 struct allocation {
-  uint64_t address, size;
+  struct mock_range range;
   bool is_vram;
+  LIST_ENTRY(allocation) links;
 };
+
+static LIST_HEAD(, allocation) allocations;
+static size_t allocation_count;
+static uint64_t vram_in_use;
+static pthread_mutex_t allocations_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+struct mock_range *list_allocations(size_t *count) {
+  pthread_mutex_lock(&allocations_mutex);
+  struct mock_range *ranges = calloc(allocation_count + 1, sizeof *ranges);
+  if (!ranges)
+    mock_fail("out of memory");
+  *count = 0;
+  for (struct allocation *each = LIST_FIRST(&allocations); each; each = LIST_NEXT(each, links))
+    ranges[(*count)++] = each->range;
+  pthread_mutex_unlock(&allocations_mutex);
+  return ranges;
+}
 
 static int get_version(struct kfd_ioctl_get_version_args *args) {
   /* Linux 6.1's, whatever the headers say: a later one promises ioctls that are not served. */
@@ -65,8 +85,16 @@ static int allocate_memory(struct kfd_ioctl_alloc_memory_of_gpu_args *args) {
   struct allocation *allocation = malloc(sizeof *allocation);
   if (!allocation)
     return ENOMEM;
-  *allocation = (struct allocation){args->va_addr, args->size,
-                                    (args->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM) != 0};
+  /* A program's own memory gets another address on the GPU. */
+  const bool is_programs = args->flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR;
+  *allocation = (struct allocation){
+      .range = {args->va_addr, args->size, is_programs ? args->mmap_offset : args->va_addr},
+      .is_vram = (args->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM) != 0};
+  pthread_mutex_lock(&allocations_mutex);
+  LIST_INSERT_HEAD(&allocations, allocation, links);
+  ++allocation_count;
+  vram_in_use += allocation->is_vram ? args->size : 0;
+  pthread_mutex_unlock(&allocations_mutex);
   args->handle = (uintptr_t)allocation;
   /* The device is /dev/zero, which can be mapped only from its start. */
   args->mmap_offset = 0;
@@ -74,15 +102,31 @@ static int allocate_memory(struct kfd_ioctl_alloc_memory_of_gpu_args *args) {
 }
 
 static int free_memory(const struct kfd_ioctl_free_memory_of_gpu_args *args) {
-  free(pointer_to(args->handle));
+  struct allocation *allocation = pointer_to(args->handle);
+  pthread_mutex_lock(&allocations_mutex);
+  LIST_REMOVE(allocation, links);
+  --allocation_count;
+  vram_in_use -= allocation->is_vram ? allocation->range.size : 0;
+  pthread_mutex_unlock(&allocations_mutex);
+  free(allocation);
+  return 0;
+}
+
+/* Linux 6.0 added this call, and older headers lack it. */
+enum { AVAILABLE_MEMORY_NUMBER = 0x23 };
+
+static int get_available_memory(uint64_t *available) {
+  pthread_mutex_lock(&allocations_mutex);
+  *available = vram_in_use < MOCK_MEMORY_BYTES ? MOCK_MEMORY_BYTES - vram_in_use : 0;
+  pthread_mutex_unlock(&allocations_mutex);
   return 0;
 }
 
 /* The runtime reserves VRAM's addresses without access, but a mock GPU is a thread. */
 static int map_memory(struct kfd_ioctl_map_memory_to_gpu_args *args) {
   const struct allocation *allocation = pointer_to(args->handle);
-  if (allocation->is_vram &&
-      mprotect(pointer_to(allocation->address), allocation->size, PROT_READ | PROT_WRITE) != 0)
+  if (allocation->is_vram && mprotect(pointer_to(allocation->range.address), allocation->range.size,
+                                      PROT_READ | PROT_WRITE) != 0)
     return errno;
   args->n_success = args->n_devices;
   return 0;
@@ -124,6 +168,8 @@ int serve_ioctl(unsigned number, void *argument) {
     return allocate_memory(argument);
   case _IOC_NR(AMDKFD_IOC_FREE_MEMORY_OF_GPU):
     return free_memory(argument);
+  case AVAILABLE_MEMORY_NUMBER:
+    return get_available_memory(argument);
   case _IOC_NR(AMDKFD_IOC_MAP_MEMORY_TO_GPU):
     return map_memory(argument);
   case _IOC_NR(AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU):

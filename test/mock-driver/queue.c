@@ -135,7 +135,6 @@ int create_queue(struct kfd_ioctl_create_queue_args *args) {
   const struct gpu *gpu = gpu_with_id(args->gpu_id);
   if (!gpu || args->queue_type != KFD_IOC_QUEUE_TYPE_COMPUTE_AQL)
     return EINVAL;
-  load_plugin();
 
   uint32_t id = 0;
   while (id < MAX_QUEUES && atomic_exchange(&queues[id].in_use, true))

@@ -15,8 +15,6 @@ enum { CPU_NODE = 0, AMD_VENDOR_ID = 0x1002, FIRST_SIMD_ID = 0x1000 };
 /* In no runtime's table of chips, so that gfx_target_version alone picks the processor. */
 enum { UNLISTED_DEVICE_ID = 0xfff0 };
 
-static const unsigned long long memory_size = 4ULL << 30;
-
 static struct topology_entry *root, *last;
 
 static struct topology_entry *add_entry(const struct topology_entry *parent, const char *name) {
@@ -49,7 +47,7 @@ add_file(const struct topology_entry *folder, const char *name, const char *form
 static void add_memory(const struct topology_entry *node, unsigned heap_type) {
   add_file(add_numbered(add_entry(node, "mem_banks"), 0), "properties",
            "heap_type %u\nsize_in_bytes %llu\nflags 0\nwidth 64\nmem_clk_max 1000\n", heap_type,
-           memory_size);
+           MOCK_MEMORY_BYTES);
 }
 
 static void add_link(const struct topology_entry *link, unsigned from, unsigned to) {
@@ -95,8 +93,7 @@ static void add_gpu(const struct topology_entry *node, unsigned number, const st
            FIRST_SIMD_ID, is_rdna ? 32 : 64, is_rdna ? 8 : 4, is_rdna ? 2 : 4,
            gpu->major * 10000 + gpu->minor * 100 + gpu->stepping, AMD_VENDOR_ID, UNLISTED_DEVICE_ID,
            number << 8, gpu->render_minor, capability, gpu->id);
-  /* Memory that the CPU cannot see makes the runtime upload code through a queue, which is how
-   * dispatch.c learns of it. */
+  /* Memory that the CPU cannot see makes the runtimes copy with kernels of their own. */
   add_memory(node, HSA_MEM_HEAP_TYPE_FB_PRIVATE);
   add_file(add_numbered(add_entry(node, "caches"), 0), "properties",
            "processor_id_low %d\nlevel 1\nsize 16\ncache_line_size 64\ntype %d\nsibling_map 1\n",

@@ -7,7 +7,7 @@ from parts import SOURCE
 # Each may include only itself and those before it.
 LAYERS = [
     *("support", "target", "search", "plan", "compat", "libraries", "link", "resolver"),
-    *("os", "object", "emulator", "driver", "handover", "verify", "doctor", "capi"),
+    *("os", "object", "emulator", "driver", "handover", "launch", "verify", "doctor", "capi"),
 ]
 CORE = LAYERS[: LAYERS.index("os")]
 

@@ -18,7 +18,6 @@ void addTopology(const Scratch &scratch, const std::vector<unsigned> &gfxVersion
 
 Variables onMock(const std::string &gpus, Variables extra) {
   extra.insert({{"LD_PRELOAD", builtFile("test/mock-driver/libmock-driver.so")},
-                {"MOCK_GPU_PLUGIN", builtFile("test/mock-driver/libmock-plugin-reference.so")},
                 {"MOCK_GPU", gpus},
                 {"BCRESOLVE_SYSROOT", ""}});
   return extra;

@@ -45,6 +45,13 @@ std::array<size_t, statusMarks.size()> printChecks(Console &console, const bcr_v
   return counts;
 }
 
+bool ranOnEmulator(const bcr_verdict *verdict) {
+  for (size_t index = 0; index < bcr_verdict_check_count(verdict); ++index)
+    if (std::string_view(bcr_verdict_check_name(verdict, index)) == "host")
+      return bcr_verdict_check_status(verdict, index) == BCR_STATUS_PASSED;
+  return false;
+}
+
 std::string counted(size_t count, const char *noun) {
   return fmt::format("{} {}{}", count == 0 ? "no" : std::to_string(count), noun,
                      count == 1 ? "" : "s");
@@ -108,8 +115,11 @@ void printVerification(Console &console, const bcr_verdict *verdict) {
     console.print("Not verified: a stage failed.\n");
   else if (bcr_verdict_ran_on_gpu(verdict))
     console.print("Verified by a launch through HIP.\n");
+  else if (ranOnEmulator(verdict))
+    console.print("Checked on the emulator only, which cannot show faults of the driver or the\n"
+                  "chip, nor of timing. Nothing was launched on a GPU.\n");
   else
-    console.print("Checked on the CPU only: nothing was launched on a GPU.\n");
+    console.print("Compiled and inspected only: the code was not run.\n");
 }
 
 void printDiagnosis(Console &console, const bcr_verdict *verdict) {

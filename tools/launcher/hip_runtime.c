@@ -24,10 +24,12 @@ static const char *bind_functions(struct hip_runtime *hip, void *handle) {
   BIND(hipSetDevice);
   BIND(hipModuleLoadData);
   BIND(hipModuleGetFunction);
-  BIND(hipHostMalloc);
-  BIND(hipHostGetDevicePointer);
+  BIND(hipModuleUnload);
+  BIND(hipMalloc);
+  BIND(hipMemcpy);
   BIND(hipModuleLaunchKernel);
   BIND(hipDeviceSynchronize);
+  hip->hipDeviceSetLimit = (int (*)(int, size_t))dlsym(handle, "hipDeviceSetLimit");
 
   /* The versioned name first: only it promises a layout. */
   hip->hipGetDeviceProperties = (int (*)(void *, int))dlsym(handle, "hipGetDevicePropertiesR0600");

@@ -6,7 +6,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { HIP_SUCCESS = 0, HIP_HOST_MALLOC_MAPPED = 0x2, HIP_HOST_MALLOC_COHERENT = 0x40000000 };
+enum { HIP_SUCCESS = 0, HIP_ILLEGAL_ADDRESS = 700, HIP_ASSERT = 710, HIP_LAUNCH_FAILURE = 719 };
+enum { HIP_HOST_TO_DEVICE = 1, HIP_DEVICE_TO_HOST = 2 };
+enum { HIP_LIMIT_STACK_SIZE = 0 };
 
 struct hip_runtime {
   const char *path;
@@ -17,13 +19,16 @@ struct hip_runtime {
   int (*hipSetDevice)(int device);
   int (*hipModuleLoadData)(void **module, const void *image);
   int (*hipModuleGetFunction)(void **function, void *module, const char *name);
-  int (*hipHostMalloc)(void **memory, size_t size, unsigned flags);
-  int (*hipHostGetDevicePointer)(void **on_device, void *on_host, unsigned flags);
+  int (*hipModuleUnload)(void *module);
+  int (*hipMalloc)(void **memory, size_t size);
+  int (*hipMemcpy)(void *to, const void *from, size_t size, int direction);
   int (*hipModuleLaunchKernel)(void *function, unsigned groups_x, unsigned groups_y,
                                unsigned groups_z, unsigned group_size_x, unsigned group_size_y,
                                unsigned group_size_z, unsigned shared_bytes, void *stream,
                                void **arguments, void **extra);
   int (*hipDeviceSynchronize)(void);
+  /* NULL before HIP 5.3, whose code objects hold a stack of a fixed size. */
+  int (*hipDeviceSetLimit)(int limit, size_t value);
 
   /* hipDeviceProp_t changed in HIP 6, so the offset belongs to the symbol that was bound. */
   int (*hipGetDeviceProperties)(void *properties, int device);

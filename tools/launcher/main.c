@@ -5,36 +5,30 @@
  *        same again as "broken" if it is there; then for the first that could: "library" (its
  *        path), "version" (hipRuntimeGetVersion, decimal) and either one "device" for each GPU (its
  *        target ID) or "no-device" (the reason)
- *   launch LIBRARY DEVICE KERNEL GROUPS GROUP_SIZE              inputs: code object, buffer
- *     -> "loading" and "loaded" (both empty) before and after the runtime takes the code object;
- *        "buffer". GROUPS and GROUP_SIZE are each X, X,Y or X,Y,Z. The kernel's one argument is the
- *        buffer's address.
+ *   launch LIBRARY DEVICE KERNEL              inputs: code object, dispatch, layout, memory
+ *     -> "loading" and "loaded" (both empty) before and after the runtime takes the code object,
+ *        and the rest as in launch/launch_protocol.h
  *
  * In plain C because HIP brings its own libstdc++ and LLVM, and fails to load beside others. */
 #include "hip_runtime.h"
+#include "launch/launch_protocol.h"
 #include "os/protocol.h"
 
-#include <ctype.h>
+#include <bcresolve/error_code.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 enum { MESSAGE_SIZE = 2 * PATH_MAX, EXIT_USAGE = 2 };
-enum { CODE_OBJECT_FD = CHILD_FIRST_INPUT_FD, BUFFER_FD };
+enum { CODE_OBJECT_FD = CHILD_FIRST_INPUT_FD, DISPATCH_FD, LAYOUT_FD, MEMORY_FD };
 
 struct bytes {
   char *data;
   size_t size;
-};
-
-struct launch_request {
-  const char *library;
-  int device;
-  const char *kernel;
-  unsigned groups[3], group_size[3];
-  struct bytes code_object, buffer;
 };
 
 __attribute__((noreturn, format(printf, 1, 2))) static void fail(const char *format, ...) {
@@ -109,68 +103,115 @@ static void serve_devices(int library_count, char **libraries) {
   }
 }
 
-static int parse_number(const char *what, const char *text, int least) {
-  char *end = NULL;
-  long long value = strtoll(text, &end, 10);
-  if (!isdigit((unsigned char)*text) || *end != '\0' || value < least || value > INT_MAX)
-    fail("the launcher was given '%s' as the %s", text, what);
-  return (int)value;
-}
-
-static void parse_extent(const char *what, char *text, unsigned extent[3]) {
-  extent[0] = extent[1] = extent[2] = 1;
-  for (int dimension = 0; text; ++dimension)
-    extent[dimension] = (unsigned)parse_number(what, strsep(&text, dimension < 2 ? "," : ""), 1);
-}
-
-static struct bytes read_input(const char *what, int fd) {
+/* A private copy. Unlike malloc, this is safe in a signal handler. */
+static struct bytes map_file(int fd) {
   struct stat status;
   if (fstat(fd, &status) != 0 || status.st_size <= 0)
-    fail("the launcher was given no %s", what);
-  struct bytes input = {malloc((size_t)status.st_size), (size_t)status.st_size};
-  if (!input.data)
-    fail("the launcher has no memory for the %s (%zu bytes)", what, input.size);
-  for (size_t done = 0; done < input.size;) {
-    ssize_t count = pread(fd, input.data + done, input.size - done, (off_t)done);
-    if (count > 0)
-      done += (size_t)count;
-    else if (count == 0 || errno != EINTR)
-      fail("the launcher cannot read the %s: %s", what, count ? strerror(errno) : "it ends early");
-  }
-  close(fd);
-  return input;
+    return (struct bytes){NULL, 0};
+  void *data = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+  if (data == MAP_FAILED)
+    fail("the launcher cannot map %lld bytes: %s", (long long)status.st_size, strerror(errno));
+  return (struct bytes){data, (size_t)status.st_size};
 }
 
-/* Frees nothing: the process ends with the reply. */
-static void serve_launch(const struct launch_request *request) {
+/* HIP prints for the kernel, and the standard descriptors are files. */
+static void reply_output(int fd) {
+  const struct bytes output = map_file(fd);
+  if (output.size > LAUNCH_MAX_OUTPUT_BYTES)
+    fail("the kernel printed more than %d MiB", LAUNCH_MAX_OUTPUT_BYTES >> 20);
+  child_reply("output", output.data, output.size);
+}
+
+static void reply_kernel_fault(void) {
+  char code[16];
+  snprintf(code, sizeof code, "%d", BCR_ERROR_KERNEL_FAULT);
+  child_reply_text("code", code);
+  reply_output(STDERR_FILENO);
+}
+
+/* This is how the runtime answers a trap, or an access outside the GPU's memory. */
+static void on_abort(int signal_number) {
+  reply_kernel_fault();
+  fail("HIP stopped the kernel with signal %d", signal_number);
+}
+
+static void run_kernel(const struct hip_runtime *hip, void *kernel, struct bytes dispatch,
+                       void **buffers) {
+  const struct launch_header *header = (const void *)dispatch.data;
+  const struct launch_slot *slots = (const void *)(header + 1);
+  char *block = dispatch.data + sizeof *header + (header->slot_count * sizeof *slots);
+  void **arguments = (void **)calloc(header->argument_count + 1, sizeof *arguments);
+  if (!arguments)
+    fail("the launcher has no memory for the arguments");
+  for (uint32_t index = 0; index < header->argument_count; ++index) {
+    arguments[index] = block + slots[index].offset;
+    if (slots[index].kind != LAUNCH_BUFFER)
+      continue;
+    uint64_t address = 0;
+    memcpy(&address, arguments[index], sizeof address);
+    address += (uintptr_t)buffers[slots[index].buffer];
+    memcpy(arguments[index], &address, sizeof address);
+  }
+  if (header->has_dynamic_stack && hip->hipDeviceSetLimit)
+    CALL(hip, hipDeviceSetLimit, HIP_LIMIT_STACK_SIZE, header->scratch_bytes);
+
+  signal(SIGABRT, on_abort);
+  CALL(hip, hipModuleLaunchKernel, kernel, header->groups[0], header->groups[1], header->groups[2],
+       header->group_size[0], header->group_size[1], header->group_size[2],
+       header->dynamic_lds_bytes, /*stream=*/NULL, arguments, /*extra=*/NULL);
+  const int status = hip->hipDeviceSynchronize();
+  if (status == HIP_ILLEGAL_ADDRESS || status == HIP_ASSERT || status == HIP_LAUNCH_FAILURE)
+    reply_kernel_fault();
+  check(hip, "hipDeviceSynchronize", status);
+  signal(SIGABRT, SIG_DFL);
+  free((void *)arguments);
+}
+
+/* Frees nothing on the GPU: the process ends with the reply. */
+static void serve_launch(const char *library, int device, const char *name) {
+  const struct bytes code_object = map_file(CODE_OBJECT_FD);
+  const struct bytes dispatch = map_file(DISPATCH_FD);
+  const struct bytes layout = map_file(LAYOUT_FD);
+  const struct bytes memory = map_file(MEMORY_FD);
+  if (code_object.size == 0 || dispatch.size < sizeof(struct launch_header))
+    fail("the launcher was given no code object, or no dispatch");
   struct hip_runtime hip;
   char reason[MESSAGE_SIZE];
-  if (!hip_runtime_load(&hip, request->library, reason, sizeof reason))
+  if (!hip_runtime_load(&hip, library, reason, sizeof reason))
     child_fail(reason);
 
   void *module = NULL;
   void *kernel = NULL;
-  CALL(&hip, hipSetDevice, request->device);
+  CALL(&hip, hipSetDevice, device);
   child_reply_text("loading", "");
-  CALL(&hip, hipModuleLoadData, &module, request->code_object.data);
+  CALL(&hip, hipModuleLoadData, &module, code_object.data);
   child_reply_text("loaded", "");
-  CALL(&hip, hipModuleGetFunction, &kernel, module, request->kernel);
+  CALL(&hip, hipModuleGetFunction, &kernel, module, name);
 
-  /* Host memory needs no hipMemcpy, so the verdict rests on no copy kernel or DMA engine.
-   * Coherence is asked for because its default depends on HIP's version and environment. */
-  void *on_host = NULL;
-  void *on_device = NULL;
-  CALL(&hip, hipHostMalloc, &on_host, request->buffer.size,
-       HIP_HOST_MALLOC_MAPPED | HIP_HOST_MALLOC_COHERENT);
-  CALL(&hip, hipHostGetDevicePointer, &on_device, on_host, 0);
-  memcpy(on_host, request->buffer.data, request->buffer.size);
-
-  void *arguments[] = {(void *)&on_device};
-  CALL(&hip, hipModuleLaunchKernel, kernel, request->groups[0], request->groups[1],
-       request->groups[2], request->group_size[0], request->group_size[1], request->group_size[2],
-       /*shared_bytes=*/0, /*stream=*/NULL, arguments, /*extra=*/NULL);
-  check(&hip, "hipDeviceSynchronize", hip.hipDeviceSynchronize());
-  child_reply("buffer", on_host, request->buffer.size);
+  /* The GPU's own memory, because on the host's some atomic instructions do nothing. */
+  const struct launch_buffer *parts = (const void *)layout.data;
+  const size_t count = layout.size / sizeof *parts;
+  void **buffers = (void **)calloc(count + 1, sizeof *buffers);
+  if (!buffers)
+    fail("the launcher has no memory for the buffers");
+  for (size_t index = 0; index < count; ++index) {
+    /* An empty buffer is not a null pointer. */
+    CALL(&hip, hipMalloc, &buffers[index], parts[index].size > 0 ? parts[index].size : 1);
+    if (parts[index].size > 0)
+      CALL(&hip, hipMemcpy, buffers[index], memory.data + parts[index].start, parts[index].size,
+           HIP_HOST_TO_DEVICE);
+  }
+  run_kernel(&hip, kernel, dispatch, buffers);
+  /* This runs the destructors. */
+  CALL(&hip, hipModuleUnload, module);
+  for (size_t index = 0; index < count; ++index)
+    if (parts[index].size > 0)
+      CALL(&hip, hipMemcpy, memory.data + parts[index].start, buffers[index], parts[index].size,
+           HIP_DEVICE_TO_HOST);
+  free((void *)buffers);
+  fflush(stdout);
+  reply_output(STDOUT_FILENO);
+  child_reply("memory", memory.data, memory.size);
 }
 
 static bool can_reply(void) {
@@ -191,14 +232,8 @@ int main(int argc, char **argv) {
 
   if (strcmp(argv[1], "devices") == 0) {
     serve_devices(argc - 2, argv + 2);
-  } else if (strcmp(argv[1], "launch") == 0 && argc == 7) {
-    struct launch_request request = {.library = argv[2], .kernel = argv[4]};
-    request.device = parse_number("device", argv[3], 0);
-    parse_extent("number of groups", argv[5], request.groups);
-    parse_extent("group size", argv[6], request.group_size);
-    request.code_object = read_input("code object", CODE_OBJECT_FD);
-    request.buffer = read_input("buffer", BUFFER_FD);
-    serve_launch(&request);
+  } else if (strcmp(argv[1], "launch") == 0 && argc == 5) {
+    serve_launch(argv[2], (int)strtol(argv[3], NULL, 10), argv[4]);
   } else {
     fail("the launcher does not know the request '%s' with %d arguments; reinstall libbcresolve "
          "so that its parts match",

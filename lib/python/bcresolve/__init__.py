@@ -3,9 +3,10 @@
 from ._errors import BcresolveWarning, Error, ErrorCode
 from ._jobs import Module
 from ._kernels import Argument, CodeObject, Kernel
+from ._launch import LaunchResult
 from ._native import LLVM_MAJOR, __version__
 from ._options import Options
-from ._resolver import Resolver, compile, doctor, inspect, installs, link, resolve, verify
+from ._resolver import Resolver, compile, doctor, inspect, installs, launch, link, resolve, verify
 from ._results import (
     Check,
     Diagnosis,
@@ -35,6 +36,7 @@ __all__ = [
     "Inspection",
     "Install",
     "Kernel",
+    "LaunchResult",
     "Module",
     "Options",
     "Output",
@@ -49,6 +51,7 @@ __all__ = [
     "doctor",
     "inspect",
     "installs",
+    "launch",
     "link",
     "resolve",
     "verify",

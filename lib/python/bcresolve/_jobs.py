@@ -7,7 +7,7 @@ import enum
 import os
 import re
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from contextlib import AbstractContextManager
 from typing import Union
 
@@ -49,10 +49,20 @@ def _modules(given: Module | Iterable[Module]) -> Iterable[Module]:
     )
 
 
+def _targets_in(text: str) -> list[str]:
+    """A product's name has spaces too."""
+    words = text.split()
+    is_list = "gfx" in text.lower() or all(api.bcr_is_target(c_string(word)) for word in words)
+    return words if is_list else [text]
+
+
 def split_targets(given: str | Iterable[str] | None) -> list[str]:
     """As on the command line, one word may hold several. An empty one is kept, to be refused."""
     words = [given] if isinstance(given, str) else given or ()
-    return [target for word in words for target in re.findall(r"[^,;\s]+", word) or [""]]
+    lists = (
+        [each for part in re.split("[,;]", word) for each in _targets_in(part)] for word in words
+    )
+    return [target for targets in lists for target in targets or [""]]
 
 
 def _catch_signals(caught: list[BaseException]) -> Generator[bool, object, None]:
@@ -71,15 +81,21 @@ def _catch_signals(caught: list[BaseException]) -> Generator[bool, object, None]
         yield True
 
 
-def _run(resolver: ctypes.c_void_p, job: ctypes.c_void_p) -> Output:
+def run_interruptibly(
+    run: Callable[..., int],
+    resolver: ctypes.c_void_p,
+    work: ctypes.c_void_p,
+    set_check: Callable[..., int],
+) -> ctypes.c_void_p:
+    """`run` makes a handle from `work`, on which `set_check` sets a check for cancellation."""
     caught: list[BaseException] = []
     if threading.current_thread() is threading.main_thread():
         catcher = _catch_signals(caught)
         next(catcher)
         callback = CancelCheck(catcher.send)
-        check(api.bcr_job_set_cancel_check(job, callback, None))
+        check(set_check(work, callback, None))
     try:
-        return take_output(create(api.bcr_build, resolver, job))
+        return create(run, resolver, work)
     except Error:
         if caught:
             raise caught[0] from None
@@ -105,4 +121,6 @@ def build(
         check(api.bcr_job_set_level(job, c_unsigned("opt_level", opt_level)))
         if quick is not None:
             check(api.bcr_job_set_quick(job, c_switch("quick", quick)))
-        return _run(resolver, job)
+        return take_output(
+            run_interruptibly(api.bcr_build, resolver, job, api.bcr_job_set_cancel_check)
+        )

@@ -7,13 +7,14 @@ import inspect as stack
 import traceback
 import warnings
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ._calls import c_string, c_switch, create, owned
 from ._errors import BcresolveWarning
 from ._jobs import Module, Product, build, open_module, split_targets
+from ._launch import Device, Extent, LaunchResult, run_kernel
 from ._native import api
 from ._options import Options, apply_options
 from ._results import (
@@ -120,6 +121,23 @@ class Resolver:
             build(self._handle, product, module, libraries, target, opt_level, quick)
         )
 
+    def launch(
+        self,
+        code: Module | Output,
+        kernel: str,
+        *,
+        grid: Extent,
+        block: Extent,
+        args: Sequence[Any],
+        shared_bytes: int = 0,
+        device: Device | None = None,
+    ) -> LaunchResult:
+        """Runs `kernel` in `grid` groups of `block` work-items, on a GPU or else on the emulator.
+
+        `args` are numbers, and buffers such as numpy's arrays, which change only on success.
+        """
+        return run_kernel(self._handle, code, kernel, grid, block, args, shared_bytes, device)
+
     def inspect(self, file: Module, target: str | None = None) -> Inspection:
         """Reads a code object or a bundle, and says whether HIP will load it on `target`."""
         with (
@@ -190,6 +208,23 @@ def compile(
     """`Resolver.compile` of a new resolver."""
     return Resolver(**options).compile(
         module, target, opt_level=opt_level, libraries=libraries, text=text
+    )
+
+
+def launch(
+    code: Module | Output,
+    kernel: str,
+    *,
+    grid: Extent,
+    block: Extent,
+    args: Sequence[Any],
+    shared_bytes: int = 0,
+    device: Device | None = None,
+    **options: Unpack[Options],
+) -> LaunchResult:
+    """`Resolver.launch` of a new resolver."""
+    return Resolver(**options).launch(
+        code, kernel, grid=grid, block=block, args=args, shared_bytes=shared_bytes, device=device
     )
 
 

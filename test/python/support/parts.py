@@ -53,7 +53,6 @@ def mock_gpu(target):
     return {
         "LD_PRELOAD": str(_require(folder / "libmock-driver.so", "the mock driver")),
         "MOCK_GPU": target,
-        "MOCK_GPU_PLUGIN": str(folder / "libmock-plugin-reference.so"),
     }
 
 

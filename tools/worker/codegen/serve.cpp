@@ -2,6 +2,7 @@
 
 #include "codegen/compile.h"
 #include "driver/worker_protocol.h"
+#include "execute/execute.h"
 #include "reply.h"
 
 #include <array>
@@ -36,6 +37,14 @@ Records nextRequest() {
   }
 }
 
+/// False if the worker must not serve again.
+bool answer(Compiler &compiler, const Records &request) {
+  if (!request.first("dispatch"))
+    return compiler.answer(request);
+  execute(request);
+  return true;
+}
+
 /// LLVM keeps what it has interned, and a large job leaves the heap large.
 bool hasGrown() {
   constexpr uint64_t mostPrivateBytes = uint64_t{96} << 20;
@@ -50,7 +59,7 @@ void serve() {
   endWithHost();
   Compiler compiler;
   while (true) {
-    if (!compiler.answer(nextRequest()) || hasGrown())
+    if (!answer(compiler, nextRequest()) || hasGrown())
       finish();
     reply("ready", "");
     reply("end", "");

@@ -1,0 +1,229 @@
+#include "execute/execute.h"
+
+#include "execute/hostcall.h"
+#include "execute/printf.h"
+#include "launch/launch_protocol.h"
+#include "reply.h"
+
+#include <bcresolve/error_code.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace bcresolve::worker {
+namespace {
+
+using emulator::Buffer;
+using emulator::Fault;
+using emulator::FaultKind;
+
+/// ockl's heap_t, which is ready for use when it is all zeros.
+constexpr uint64_t heapBytes = 128 << 10;
+/// It starts with the bytes that are used, and those that there are. A printf that finds it full
+/// prints nothing, so it is far larger than what is allowed.
+constexpr uint32_t printfBytes = 2 * LAUNCH_MAX_OUTPUT_BYTES, printfHeaderBytes = 8;
+
+bcr_error_code errorCodeOf(FaultKind kind) {
+  switch (kind) {
+  case FaultKind::UnsupportedInstruction:
+  case FaultKind::UnsupportedProcessor:
+    return BCR_ERROR_NOT_EMULATED;
+  case FaultKind::InvalidCodeObject:
+    return BCR_ERROR_INVALID_MODULE;
+  case FaultKind::InvalidDispatch:
+    return BCR_ERROR_INVALID_ARGUMENT;
+  default:
+    return BCR_ERROR_KERNEL_FAULT;
+  }
+}
+
+[[noreturn]] void failForMemory() {
+  reply("code", std::to_string(BCR_ERROR_OUT_OF_MEMORY));
+  fail("the emulator has no memory for the kernel's buffers");
+}
+
+template <typename Item> Item takeItem(StringRef &bytes) {
+  Item item = {};
+  std::memcpy(&item, bytes.data(), sizeof item);
+  bytes = bytes.drop_front(sizeof item);
+  return item;
+}
+
+Fault tooMuchOutput() {
+  return {FaultKind::Stopped,
+          compose("it printed more than {0} MiB", LAUNCH_MAX_OUTPUT_BYTES >> 20)};
+}
+
+/// A loaded code object, its memory, and the services of a runtime.
+class Execution {
+public:
+  Execution(const Records &request, emulator::Image image)
+      : request_(request), image_(std::move(image)) {
+    dispatch_.processor = request.valueOf("processor").str();
+    dispatch_.memory = image_.segments;
+    dispatch_.file = request.valueOf("code-object");
+    dispatch_.fileBase = image_.memory.address();
+    dispatch_.serveHost = [this] { return serveHost(); };
+    int64_t milliseconds = 0;
+    request.valueOf("milliseconds").getAsInteger(10, milliseconds);
+    dispatch_.timeLimit = std::chrono::milliseconds(milliseconds);
+
+    StringRef layout = request.valueOf("layout");
+    for (const std::string &name : request.all("buffer-name")) {
+      const auto buffer = takeItem<launch_buffer>(layout);
+      char *data = allocate(buffer.size, buffer.is_writable, name);
+      llvm::copy(request.valueOf("memory").substr(buffer.start, buffer.size), data);
+      buffers_.emplace_back(data, buffer.size);
+    }
+  }
+
+  std::optional<Fault> run(const std::string &kernel, StringRef symbol, StringRef encoded) {
+    const auto descriptor = image_.symbols.find(std::string_view(symbol));
+    if (descriptor == image_.symbols.end())
+      return Fault{FaultKind::InvalidCodeObject, "the code object lacks " + symbol.str()};
+    const auto header = takeItem<launch_header>(encoded);
+    emulator::Packet packet;
+    for (size_t dimension = 0; dimension < 3; ++dimension) {
+      packet.groupSize[dimension] = header.group_size[dimension];
+      packet.gridSize[dimension] = header.groups[dimension] * header.group_size[dimension];
+    }
+    packet.scratchBytes = header.scratch_bytes;
+    packet.ldsBytes = header.fixed_lds_bytes + header.dynamic_lds_bytes;
+    packet.descriptor = descriptor->second;
+    packet.arguments = placeArguments(header.slot_count, encoded);
+    dispatch_.kernel = kernel;
+    dispatch_.packet = &packet;
+
+    emulator::Outcome outcome = emulator::run(dispatch_);
+    dispatch_.packet = nullptr;
+    instructions_ += outcome.instructions;
+    if (std::optional<Fault> fault = emptyPrintfBuffer(); fault && !outcome.fault) {
+      fault->kernel = kernel;
+      return fault;
+    }
+    if (outcome.fault && outcome.fault->kind == FaultKind::Stopped && hostFault_) {
+      outcome.fault->kind = hostFault_->kind;
+      outcome.fault->what = hostFault_->what;
+    }
+    return outcome.fault;
+  }
+
+  StringRef output() const { return StringRef(output_).take_front(LAUNCH_MAX_OUTPUT_BYTES); }
+
+  void replyWithResults() const {
+    std::string memory;
+    memory.reserve(request_.valueOf("memory").size());
+    for (const StringRef buffer : buffers_)
+      memory += buffer;
+    reply("memory", memory);
+    reply("instructions", std::to_string(instructions_));
+  }
+
+private:
+  char *allocate(uint64_t size, bool isWritable, std::string name) {
+    std::optional<Buffer> buffer = Buffer::allocate(size);
+    if (!buffer)
+      failForMemory();
+    dispatch_.memory.push_back({buffer->address(), size, isWritable, std::move(name)});
+    return owned_.emplace_back(std::move(*buffer)).data();
+  }
+
+  /// `encoded` is the slots and then the block.
+  uint64_t placeArguments(size_t slotCount, StringRef encoded) {
+    const StringRef block = encoded.drop_front(slotCount * sizeof(launch_slot));
+    // LLVM widens a scalar load past the last argument.
+    char *placed = allocate(llvm::alignTo(block.size() + 1, 64), false, "the kernel's arguments");
+    llvm::copy(block, placed);
+    for (; slotCount > 0; --slotCount) {
+      const auto slot = takeItem<launch_slot>(encoded);
+      if (slot.kind == LAUNCH_VALUE)
+        continue;
+      StringRef offset = block.drop_front(slot.offset);
+      const uint64_t address = addressFor(slot) + takeItem<uint64_t>(offset);
+      std::memcpy(placed + slot.offset, &address, sizeof address);
+    }
+    return reinterpret_cast<uintptr_t>(placed);
+  }
+
+  /// A service is set up when a kernel first asks for it.
+  uint64_t addressFor(const launch_slot &slot) {
+    if (slot.kind == LAUNCH_BUFFER)
+      return reinterpret_cast<uintptr_t>(buffers_[slot.buffer].data());
+    if (slot.kind == LAUNCH_HEAP) {
+      if (!heap_)
+        heap_ = allocate(heapBytes, true, "malloc's tables");
+      return reinterpret_cast<uintptr_t>(heap_);
+    }
+    if (slot.kind == LAUNCH_PRINTF) {
+      if (!printfBuffer_)
+        printfBuffer_ =
+            reinterpret_cast<uint32_t *>(allocate(printfBytes, true, "printf's buffer"));
+      printfBuffer_[1] = printfBytes - printfHeaderBytes;
+      return reinterpret_cast<uintptr_t>(printfBuffer_);
+    }
+    if (!hostcalls_) {
+      hostcalls_ = Hostcalls::create(output_);
+      if (!hostcalls_)
+        failForMemory();
+      llvm::append_range(dispatch_.memory, hostcalls_->ranges());
+    }
+    return hostcalls_->address();
+  }
+
+  bool serveHost() {
+    if (hostcalls_ && !hostFault_)
+      hostFault_ = hostcalls_->serve();
+    if (output_.size() > LAUNCH_MAX_OUTPUT_BYTES)
+      hostFault_ = tooMuchOutput();
+    return !hostFault_;
+  }
+
+  std::optional<Fault> emptyPrintfBuffer() {
+    const uint32_t used = printfBuffer_ ? std::exchange(printfBuffer_[0], 0) : 0;
+    if (used > LAUNCH_MAX_OUTPUT_BYTES)
+      return tooMuchOutput();
+    if (used > 0 &&
+        !printRecords({reinterpret_cast<const char *>(printfBuffer_) + printfHeaderBytes, used},
+                      request_.all("format"), output_))
+      return Fault{FaultKind::Memory, "printf's buffer does not hold what its formats say"};
+    return output_.size() > LAUNCH_MAX_OUTPUT_BYTES ? std::optional(tooMuchOutput()) : std::nullopt;
+  }
+
+  const Records &request_;
+  const emulator::Image image_;
+  emulator::Dispatch dispatch_;
+  std::vector<Buffer> owned_;
+  std::vector<StringRef> buffers_;
+  char *heap_ = nullptr;
+  uint32_t *printfBuffer_ = nullptr;
+  std::string output_;
+  std::unique_ptr<Hostcalls> hostcalls_;
+  std::optional<Fault> hostFault_;
+  uint64_t instructions_ = 0;
+};
+
+void replyWithFault(const Fault &fault) {
+  reply("error", "on the emulator, " + fault.str());
+  reply("code", std::to_string(errorCodeOf(fault.kind)));
+  if (fault.kind == FaultKind::TimeLimit)
+    reply("out-of-time", "");
+}
+
+} // namespace
+
+void execute(const Records &request) {
+  std::variant<emulator::Image, Fault> loaded = emulator::load(request.valueOf("code-object"));
+  if (const auto *fault = std::get_if<Fault>(&loaded))
+    return replyWithFault(*fault);
+  Execution execution(request, std::get<emulator::Image>(std::move(loaded)));
+  std::optional<Fault> fault;
+  for (const auto &[kernel, descriptor, dispatch] :
+       llvm::zip(request.all("kernel"), request.all("descriptor"), request.all("dispatch")))
+    if (!fault)
+      fault = execution.run(kernel, descriptor, dispatch);
+  reply("output", execution.output());
+  if (fault)
+    replyWithFault(*fault);
+  else
+    execution.replyWithResults();
+}
+
+} // namespace bcresolve::worker
