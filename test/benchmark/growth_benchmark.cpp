@@ -21,6 +21,7 @@ Figures measure(const fs::path &sysroot, const std::function<void(bcr_resolver *
   require(bcr_options_create(&options));
   require(bcr_options_set_environment(options, &noVariables));
   require(bcr_options_set_sysroot(options, sysroot.c_str()));
+  require(bcr_options_set_switch(options, BCR_SWITCH_BUILT_IN, 0));
   require(bcr_resolver_create(options, &resolver));
   work(resolver);
   return {cpuTime() - start, peakMemory() - memoryBefore};

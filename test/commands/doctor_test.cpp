@@ -50,9 +50,9 @@ TEST_CASE("doctor finds no problem on a sound mock machine, and shows an overrid
 }
 
 TEST_CASE("doctor reports a failed launch on the mock, and an override of another family") {
-  const Outcome examined =
-      withHip("5.2.3", {"doctor"},
-              onMock("gfx1010", {{"HSA_OVERRIDE_GFX_VERSION", "10.3.0"}, {"MOCK_GPU_PLUGIN", ""}}));
+  const Outcome examined = withHip("5.2.3", {"doctor"},
+                                   onMock("gfx1010", {{"HSA_OVERRIDE_GFX_VERSION", "10.3.0"},
+                                                      {"MOCK_GPU_FAULT", "nothing-runs"}}));
   CHECK(examined.status == 1);
   checkAdvice(examined.out, "another family", "unset HSA_OVERRIDE_GFX_VERSION");
   checkAdvice(examined.out, "the gpu stage failed", "dmesg");
@@ -179,6 +179,7 @@ TEST_CASE("colour appears only on a terminal, and not with NO_COLOR") {
   const Scratch scratch;
   const Words inTerminal = {systemProgram("script"), "-qc", "\"$BCRESOLVE\" doctor", "/dev/null"};
   Variables variables = onMock("", {{"BCRESOLVE", builtCommand("bcresolve")}, {"TERM", "xterm"}});
+  variables["BCRESOLVE_BUILT_IN"] = "0";
   variables["BCRESOLVE_SYSROOT"] = scratch.root();
   CHECK_THAT(run(inTerminal, variables).out, mentions("\033["));
   CHECK_THAT(scratch.bcresolve({"doctor"}, variables).out,

@@ -58,6 +58,7 @@ TEST_CASE("a HIP module's own external function is not taken from opencl.bc") {
 
 TEST_CASE("what clang leaves unsaid in a kernel is its word too") {
   const Scratch scratch;
+  scratch.addLibraries("opt/rocm/amdgcn/bitcode");
   const std::string keeps = emitIr(scratch, "keeps.hip", hipKernel("keeps"), {}, "clang-15");
   const auto refusal = [&](const Words &arguments) {
     const Outcome outcome = scratch.bcresolve(Words{"link", "-o", "out"} + arguments);
@@ -71,7 +72,9 @@ TEST_CASE("what clang leaves unsaid in a kernel is its word too") {
                                      {"-fgpu-flush-denormals-to-zero"}, "clang-15");
   const std::string both = scratch.path("both.bc");
   REQUIRE(run({systemProgram("llvm-link-15"), keeps, flushes, "-o", both}, {}).status == 0);
-  CHECK_THAT(refusal({both}), mentions("'keeps'") && mentions("'flushes'"));
+  const std::string assembly = scratch.bcresolve({"compile", both, "-S", "-o", "-"}).out;
+  for (const char *mode : {"keeps[^]*?denorm_mode_32 3", "flushes[^]*?denorm_mode_32 0"})
+    CHECK(std::regex_search(assembly, std::regex(std::string(".amdhsa_kernel ") + mode)));
 }
 
 TEST_CASE("OpenCL's printf reaches the code object") {

@@ -77,24 +77,21 @@ TEST_CASE("the libraries take the kernel's floating-point modes, and are inlined
                                                        mentions(".amdhsa_ieee_mode 0") &&
                                                        mentions(".amdhsa_dx10_clamp 0"));
 
-  // Another kernel's calls run in the default modes, so the libraries must keep those.
+  // Another kernel in the default modes changes nothing for this one.
   const std::string mixed = rocm.write("mixed.ll", readFile(input("ieee-off.ll")) +
                                                        "define amdgpu_kernel void @other() {\n"
                                                        "  ret void\n}\n");
-  const std::string text = rocm.linked(mixed, {"-t", "gfx90a"});
-  CHECK_THAT(text, mentions("amdgpu-ieee"));
-  CHECK(text.find("amdgpu-ieee") == text.rfind("amdgpu-ieee"));
+  REQUIRE(rocm.compile(mixed).status == 0);
+  CHECK_THAT(rocm.show("llvm-objdump-22", {"-D"}), !mentions("s_swappc") &&
+                                                       mentions(".amdhsa_ieee_mode 0") &&
+                                                       mentions(".amdhsa_ieee_mode 1"));
 }
 
-TEST_CASE("a target feature that LLVM does not know is a warning") {
+TEST_CASE("a target feature that LLVM does not know is an error") {
   const Rocm rocm;
   const std::string module = input("unknown-feature.ll");
   const Outcome outcome = rocm.compile(module, {"-t", "gfx1030"});
-  CHECK(outcome.status == 0);
-  checkAdvice(outcome.err, "target feature 'WavefrontSize64'", "did you mean wavefrontsize64");
-  CHECK(rocm.compile(module, {"-t", "gfx1030", "--json"}).jsonAll("results.0.warnings.*.code") ==
-        Words{"unknown-feature"});
-  CHECK(rocm.compile(module, {"-t", "gfx1030", "--strict"}).status == 1);
+  checkRefusal(outcome, 1, "target feature 'WavefrontSize64'", "did you mean wavefrontsize64");
   CHECK(
       rocm.compile(rocm.write("known.ll", replaced(readFile(module), "WavefrontSize64", "cumode")),
                    {"-t", "gfx1030", "--strict"})

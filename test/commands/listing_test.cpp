@@ -171,14 +171,14 @@ TEST_CASE("clang 15, 19 and 22 link a bundle with its generated controls") {
   }
 }
 
-TEST_CASE("a generated file that was spoilt is made again") {
+TEST_CASE("a generated file that was changed is left alone, and made again elsewhere") {
   const Scratch scratch;
   addBundle(scratch, "6.4.3");
   const std::string path = scratch.bcresolve({"ls", "gfx90a"}).lines().at(2);
   const std::string contents = readFile(path);
   scratch.write(path.substr(scratch.root().size() + 1), "spoilt");
-  CHECK(scratch.bcresolve({"ls", "gfx90a"}).lines().at(2) == path);
-  CHECK(readFile(path) == contents);
+  CHECK(readFile(scratch.bcresolve({"ls", "gfx90a"}).lines().at(2)) == contents);
+  CHECK(readFile(path) == "spoilt");
 }
 
 TEST_CASE("with a read-only home, generated files go to the temporary folder") {

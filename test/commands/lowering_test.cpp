@@ -195,13 +195,11 @@ TEST_CASE("malloc and free use ockl's heap, or the sanitizer's") {
 TEST_CASE("what compiled with no ROCm still does, and the rest says that ROCm is missing") {
   const IrWorkspace workspace("");
   CHECK_THAT(workspace.compile(readFile(input("memcpy.ll"))).err, isEmpty());
-  const Outcome approximate = workspace.compile(readFile(input("pow-f32.ll")));
-  CHECK(approximate.status == 0);
-  checkAdvice(approximate.err, "llvm.pow.f32, which without ocml is only approximate",
-              "--unsafe-math");
+  checkRefusal(workspace.compile(readFile(input("pow-f32.ll"))), 1, "llvm.pow.f32",
+               "--unsafe-math");
   CHECK_THAT(workspace.compile(readFile(input("pow-f32.ll")), {"--unsafe-math"}).err, isEmpty());
-  checkAdvice(workspace.compile(strictly("pow", "float")).err,
-              "constrained.pow.f32, which without ocml is only approximate", "--unsafe-math");
+  checkRefusal(workspace.compile(strictly("pow", "float")), 1, "constrained.pow.f32",
+               "--unsafe-math");
   CHECK(workspace.compile(storing("double", "call double @llvm.exp(double 1.0)")).status == 0);
   for (const char *module : {"exp-f64.ll", "libm-sin.ll", "printf-plain.ll"}) {
     const Outcome refused = workspace.compile(readFile(input(module)));
@@ -221,8 +219,7 @@ TEST_CASE("a symbol that cannot be supplied gets advice of its own") {
        {"__atomic_work_item_fence", "__atomic_work_item_fence", "retired"},
        {"__ocml_div_rte_f32", "__ocml_div_rte_f32", "retired"},
        {"__cxa_throw", "__cxa_throw", "exceptions"},
-       {"strlen", "strlen", "C's library"},
-       {"_Znwm", "operator new(unsigned long)", "hip_runtime.h"},
+       {"strtol", "strtol", "C's library"},
        {"_ZN4mesh6refineEv", "mesh::refine()", "define it"}}));
   const std::string module =
       storing("i32", "call i32 @" + name + "()", "declare i32 @" + name + "()");

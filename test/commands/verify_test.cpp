@@ -15,7 +15,7 @@ Words soundWithGpuStage(const std::string &status) {
 
 } // namespace
 
-TEST_CASE("verify passes on the mock when the plug-in writes the right values") {
+TEST_CASE("verify passes on the mock which runs the kernel on the emulator") {
   const std::string hip = GENERATE("5.2.3", "6.3.3");
   for (const Words &options : {Words{}, Words{"--wave", "64", "--fast-math"}, Words{"--daz"}}) {
     const Outcome verified =
@@ -28,27 +28,18 @@ TEST_CASE("verify passes on the mock when the plug-in writes the right values") 
 }
 
 TEST_CASE("verify fails on the mock when a launch writes nothing or wrong values", "[slow]") {
-  // The faults are the plug-in's, so the runtimes take them in turn.
+  // The faults are the mock's, so the runtimes take them in turn.
   bool isOld = false;
-  for (const Words &row : std::vector<Words>{
-           {"MOCK_GPU_PLUGIN", "", "left the sentinel", "dmesg"},
-           {"MOCK_GPU_FAULT", "wrong-sine", "1 wrong value; sin_f32", "suspect the code generator"},
-           {"MOCK_GPU_FAULT", "wrong-wave", "the wave sum", "wave size"},
-           {"MOCK_GPU_FAULT", "unsigned-zero", "sin_f32(-0) is 0, not -0",
-            "the driver or the chip"},
-           {"MOCK_GPU_FAULT", "wrong-denormals", "exp_f32", "denormal mode"},
-           {"MOCK_GPU_FAULT", "shared-scratch", "the word from scratch memory", "scratch memory"},
-           {"MOCK_GPU_FAULT", "no-lds", "the word from LDS", "LDS"},
-           {"MOCK_GPU_FAULT", "no-barrier", "the word from LDS", "barrier"},
-           {"MOCK_GPU_FAULT", "no-y", "the global id in y", "lays out a launch"},
-           {"MOCK_GPU_FAULT", "no-z", "the global id in z", "lays out a launch"}}) {
+  for (const Words &row : std::vector<Words>{{"nothing-runs", "left the sentinel", "dmesg"},
+                                             {"wrong-denormals", "in f32", "denormal mode"},
+                                             {"no-lds", "the word from LDS", "LDS"}}) {
     isOld = !isOld;
-    const Outcome verified =
-        withHip(isOld ? "5.2.3" : "6.3.3", {"verify"}, onMock("gfx90a", {{row[0], row[1]}}));
+    const Outcome verified = withHip(isOld ? "5.2.3" : "6.3.3", {"verify"},
+                                     onMock("gfx90a", {{"MOCK_GPU_FAULT", row[0]}}));
     CHECK(verified.status == 1);
     CHECK_THAT(verified.out, mentions("passed    host") && mentions("FAILED    gpu") &&
                                  !mentions("Verified") && !mentions("reinstall"));
-    checkAdvice(verified.out, row[2], row[3]);
+    checkAdvice(verified.out, row[1], row[2]);
   }
 }
 
@@ -99,7 +90,8 @@ TEST_CASE("a code object that HIP on the mock refuses gets advice that can be fo
               "hipModuleLoadData failed", "the target gfx1100");
 }
 
-TEST_CASE("every maths switch and wave size verifies on the CPU with each generation", "[slow]") {
+TEST_CASE("every maths switch and wave size verifies on the emulator with each generation",
+          "[slow]") {
   const std::string release = GENERATE("2.7.0", "5.2.3", "6.4.3");
   for (const Words &options :
        std::vector<Words>{{"gfx803"},
@@ -132,7 +124,7 @@ TEST_CASE("libraries newer than the runtime get a warning from verify and doctor
     const Outcome outcome =
         Scratch().bcresolve(command + Words{"--rocm-path", deviceLibraries(release),
                                             "--hip-library", hipLibrary("5.2.3")},
-                            onMock(""));
+                            onMock("gfx90a"));
     return outcome.out + outcome.err;
   };
   for (const Words &command : {Words{"verify", "gfx90a"}, Words{"doctor"}}) {

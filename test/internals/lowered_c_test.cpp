@@ -33,8 +33,8 @@ template <typename Real> void checkComplexFunctions(const char *real, const char
     body += compose("p[{0}] = {1}{2}(p[{0}]);\n", index, each.first, suffix);
   }
   std::vector<Complex> values(std::size(expected) + 1, z);
-  runOnCpu(fromC(declarations + "__attribute__((amdgpu_kernel)) void k(C *p) {\n" + body + "}"),
-           "6.4.3", 1, values);
+  runLowered(fromC(declarations + "__attribute__((amdgpu_kernel)) void k(C *p) {\n" + body + "}"),
+             "6.4.3", 1, values);
   for (const auto &[index, each] : llvm::enumerate(expected)) {
     INFO(each.first << suffix);
     CHECK(abs(values[index] - each.second) <=
@@ -79,7 +79,7 @@ TEST_CASE("the mem functions, and a pointer to one of C's functions, do what C s
     })";
   const std::string before = "abcdefgh..........................";
   std::vector<char> bytes(before.begin(), before.end());
-  runOnCpu(fromC(source), "6.4.3", 1, bytes);
+  runLowered(fromC(source), "6.4.3", 1, bytes);
   CHECK(std::string(bytes.begin(), bytes.end()) == "aabcdeghabcdef!.***.....8-+00y3n7+");
 }
 

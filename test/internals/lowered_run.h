@@ -1,15 +1,12 @@
-// Runs a lowered module on the CPU, linked with real libraries.
+// Runs a lowered module on the emulator, linked with real libraries.
 #pragma once
 
 #include "driver/module_io.h"
+#include "emulated_run.h"
 #include "link/lowering.h"
-#include "os/process.h"
-#include "resolver/engine.h"
 #include "testing.h"
 
 #include <llvm/IR/Module.h>
-
-#include <cstring>
 
 namespace bcresolve::test {
 
@@ -17,15 +14,15 @@ constexpr size_t groupSize = 256;
 
 /// Lowers as for LLVM 15, whose back end needs the most, links, and runs `k` over `buffer`.
 template <typename Element>
-void runOnCpu(const std::string &source, const std::string &release, size_t items,
-              std::vector<Element> &buffer) {
+void runLowered(const std::string &source, const std::string &release, size_t items,
+                std::vector<Element> &buffer) {
   Expected<ParsedModule> module = ParsedModule::parse(source, "kernel");
   if (!module)
     FAIL(takeDiagnostic(module.takeError()).render());
   Settings settings;
   settings.target.processor = *findProcessor("gfx906");
   lower(module->get(), settings, {/*lowersIntrinsics=*/true, /*suppliesCNames=*/true, 15});
-  // The CPU's own libm must not get the chance to answer.
+  // Nothing may be left for the compile to lower.
   for (const llvm::Function &function : module->get())
     if (function.isDeclaration() && !startsWith(function.getName(), "llvm.amdgcn.") &&
         !startsWith(function.getName(), "llvm.mem") && function.getName() != "llvm.smin.i64" &&
@@ -34,26 +31,13 @@ void runOnCpu(const std::string &source, const std::string &release, size_t item
 
   Request request;
   request.daz = false;
-  Journal journal;
-  const Engine engine(System({}), {deviceLibraries(release), ""}, request);
-  if (Error error = engine.link(module->get(), "gfx906", ForeignSymbols::Warn, journal).takeError())
-    FAIL(takeDiagnostic(std::move(error)).render());
-  const StringRef bytes(reinterpret_cast<const char *>(buffer.data()),
-                        buffer.size() * sizeof(Element));
+  const Emulated emulated(parentPath(childProgram("bcresolve-worker")), deviceLibraries(release),
+                          request);
+  Expected<Input> object = emulated.compile(module->bitcode(), "gfx906");
   const size_t size = std::min(items, groupSize);
-  Expected<Records> reply =
-      runChild({parentPath(childProgram("bcresolve-worker")), {}},
-               {"bcresolve-worker",
-                {"run", "k", std::to_string(items / size), std::to_string(size)},
-                {module->bitcode(), bytes},
-                Seconds(300),
-                "the run",
-                ""});
-  if (!reply)
-    FAIL(takeDiagnostic(reply.takeError()).render());
-  if (const std::string *problem = reply->first("error"))
-    FAIL(*problem);
-  std::memcpy(buffer.data(), reply->first("buffer")->data(), bytes.size());
+  if (Error error =
+          object ? emulated.run(*object, "k", items / size, size, buffer) : object.takeError())
+    FAIL(takeDiagnostic(std::move(error)).render());
 }
 
 } // namespace bcresolve::test

@@ -1,6 +1,7 @@
 // Writes the IR that calls one maths function, in each form that a front end may use.
 #pragma once
 
+#include "../sweep/maths_format.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -9,19 +10,13 @@ namespace bcresolve::test {
 
 enum class Form { Libm, Intrinsic, VectorIntrinsic, ConstrainedIntrinsic };
 
-/// The items hold Real, and the code computes in this, which may be narrower.
-struct FloatType {
-  const char *name;
-  const char *suffix;
-  const char *libmSuffix;
-  bool isHalf() const { return StringRef(name) == "half"; }
-};
-
 /// A function that applies `name` to one item. `declarations` gets what it calls.
-inline std::string caseFor(StringRef name, StringRef shape, Form form, FloatType type,
-                           const char *carrier, std::string &declarations) {
+inline std::string caseFor(StringRef name, StringRef shape, Form form, const sweep::Format &type,
+                           std::string &declarations) {
+  const char *const carrier = "double";
+  const bool isNarrow = StringRef(type.type) != carrier;
   const bool isVector = form == Form::VectorIntrinsic;
-  const auto scalarOf = [&](char kind) { return llvm::toLower(kind) == 'i' ? "i32" : type.name; };
+  const auto scalarOf = [&](char kind) { return llvm::toLower(kind) != 'r' ? "i32" : type.type; };
   const auto typeOf = [&](char kind) {
     return isVector ? compose("<3 x {0}>", scalarOf(kind)) : scalarOf(kind);
   };
@@ -42,7 +37,7 @@ inline std::string caseFor(StringRef name, StringRef shape, Form form, FloatType
     text += kind == 'i' ? compose("%in{0} = load i32, ptr addrspace(1) %field5\n", index)
                         : compose("%wide{0} = load {1}, ptr addrspace(1) %field{0}\n"
                                   "%in{0} = {2} {1} %wide{0} to {3}\n",
-                                  index, carrier, type.isHalf() ? "fptrunc" : "bitcast", type.name);
+                                  index, carrier, isNarrow ? "fptrunc" : "bitcast", type.type);
     if (!isVector || (name == "powi" && kind == 'i')) {
       pass(scalarOf(kind), compose("%in{0}", index));
       continue;
@@ -91,11 +86,11 @@ inline std::string caseFor(StringRef name, StringRef shape, Form form, FloatType
   const auto store = [&](const char *value, char kind, unsigned field) {
     text += isVector ? compose("{0}.lane = extractelement {1} {0}, i32 1\n", value, typeOf(kind))
                      : compose("{0}.lane = freeze {1} {0}\n", value, typeOf(kind));
-    text += llvm::toLower(kind) == 'i'
+    text += llvm::toLower(kind) != 'r'
                 ? compose("store i32 {0}.lane, ptr addrspace(1) %field6\n", value)
                 : compose("{0}.wide = {1} {2} {0}.lane to {3}\n"
                           "store {3} {0}.wide, ptr addrspace(1) %field{4}\n",
-                          value, type.isHalf() ? "fpext" : "bitcast", type.name, carrier, field);
+                          value, isNarrow ? "fpext" : "bitcast", type.type, carrier, field);
   };
   store("%first", shape.front(), 3);
   if (second)

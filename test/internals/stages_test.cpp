@@ -1,5 +1,5 @@
 // The stages of `verify` can fail: here code is linked with one setting and judged by another.
-#include "driver/driver.h"
+#include "emulated_run.h"
 #include "object/inspect.h"
 #include "testing.h"
 #include "verify/test_data.h"
@@ -55,6 +55,14 @@ ParsedModule altered(const Linked &linked, const std::string &from, const std::s
       ParsedModule::parse(text.replace(text.find(from), from.size(), to) + addition, "altered"));
 }
 
+/// The host stage, for code that is made of `module` and judged by `settings`.
+Check runCompiled(const ParsedModule &module, const Settings &settings) {
+  const Emulated emulated(children().folder, deviceLibraries("6.4.3"));
+  return runOnEmulator(emulated.driver(),
+                       *must(emulated.compile(module.bitcode(), settings.target.str())).contents,
+                       settings);
+}
+
 } // namespace
 
 TEST_CASE("the host stage fails for a wrong maths choice") {
@@ -64,9 +72,8 @@ TEST_CASE("the host stage fails for a wrong maths choice") {
                                        std::pair(&Request::unsafeMath, "unsafe maths")}) {
     CAPTURE(release, cause);
     const Linked linked = link("gfx906", with(setting, true), release);
-    CHECK(runOnHost(children(), linked.module.bitcode(), linked.plan.settings).status ==
-          Status::Passed);
-    const Check check = runOnHost(children(), linked.module.bitcode(), careful);
+    CHECK(runCompiled(linked.module, linked.plan.settings).status == Status::Passed);
+    const Check check = runCompiled(linked.module, careful);
     CHECK(check.status == Status::Failed);
     checkAdvice(check.finding.render(), "wrong value", cause);
   }
@@ -75,11 +82,9 @@ TEST_CASE("the host stage fails for a wrong maths choice") {
 TEST_CASE("the host stage fails for libraries that flush denormals unasked") {
   const std::string release = GENERATE("2.7.0", "5.2.3");
   const Linked linked = link("gfx906", with(&Request::daz, true), release);
-  CHECK(runOnHost(children(), linked.module.bitcode(), linked.plan.settings).status ==
-        Status::Passed);
+  CHECK(runCompiled(linked.module, linked.plan.settings).status == Status::Passed);
   checkAdvice(
-      runOnHost(children(), linked.module.bitcode(), link("gfx906", {}, release).plan.settings)
-          .finding.render(),
+      runCompiled(linked.module, link("gfx906", {}, release).plan.settings).finding.render(),
       "exp_f32(-89) is 0", "denormal flushing");
 }
 
@@ -87,9 +92,8 @@ TEST_CASE("the host stage fails for a library that loses a zero's sign, or a dim
   const Linked linked = link("gfx906");
   const auto withWrong = [&](const std::string &call, const std::string &body) {
     const std::string wrongCall = call.substr(0, call.find('@')) + "@wrong(";
-    return runOnHost(children(),
-                     altered(linked, "call " + call, "call " + wrongCall, body).bitcode(),
-                     linked.plan.settings)
+    return runCompiled(altered(linked, "call " + call, "call " + wrongCall, body),
+                       linked.plan.settings)
         .finding.render();
   };
   checkAdvice(withWrong("float @__ocml_sin_f32(", R"(define float @wrong(float %x) {
@@ -114,10 +118,32 @@ TEST_CASE("the host stage fails for a wrong ABI choice") {
     const Linked linked = link("gfx906", with(&Request::codeObjectVersion, constant), release);
     const ParsedModule wrong = altered(linked, compose("object_version\", i32 {0}00", constant),
                                        compose("object_version\", i32 {0}00", flag));
-    const Check check = runOnHost(children(), wrong.bitcode(), linked.plan.settings);
+    const Check check = runCompiled(wrong, linked.plan.settings);
     CHECK(check.status == Status::Failed);
     checkAdvice(check.finding.render(), "wrong value", "the ABI constant");
   }
+}
+
+TEST_CASE("the host stage fails for libraries that were linked for another ISA or wave size") {
+  const Scratch scratch;
+  const Emulated emulated(children().folder, deviceLibraries("6.4.3"));
+  const Settings wide = link("gfx1030", with(&Request::waveSize, 64U)).plan.settings;
+  // By llc, since our own compile would notice before the kernel runs.
+  const auto runAsWide = [&](const Linked &linked) {
+    const std::string text = std::regex_replace(
+        linked.module.text(), std::regex(R"x("target-(cpu|features)"="[^"]*")x"), "nounwind");
+    run({systemProgram("llc-22"), "-mcpu=gfx1030", "-mattr=+wavefrontsize64", "-filetype=obj",
+         scratch.write("k.ll", text), "-o", scratch.path("k.o")},
+        {});
+    run({systemProgram("ld.lld-22"), "-shared", scratch.path("k.o"), "-o", scratch.path("k.so")},
+        {});
+    return runOnEmulator(emulated.driver(), readFile(scratch.path("k.so")), wide);
+  };
+  CHECK(runAsWide(link("gfx1030", with(&Request::waveSize, 64U))).status == Status::Passed);
+  checkAdvice(runAsWide(link("gfx1030")).finding.render(), "the wave sum", "wave size");
+  const Check wrongIsa = runAsWide(link("gfx906"));
+  CHECK(wrongIsa.status == Status::Failed);
+  CHECK_THAT(wrongIsa.finding.message, mentions("no instruction of gfx1030"));
 }
 
 TEST_CASE("inspection fails for a wrong wave size, ISA, feature or version") {

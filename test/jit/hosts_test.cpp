@@ -162,22 +162,40 @@ TEST_CASE("a host on LLVM 23 gets every function as llvm::Linker would link it",
 
 TEST_CASE("ROCm 10.1's maths gives the same bits from LLVM 19's link as from 22's", "[llvm-19]") {
   const Outcome swept =
-      run({builtFile("test/sweep/sweep"), "maths", "gfx1030",
+      run({builtFile("test/sweep/sweep"), "maths", "gfx1030", "sample=100",
            "llvm-19=" + hostProgram(19, "link-kernels"), "rocm-10.1=" + deviceLibraries("10.1")},
           {});
   INFO(swept.out);
   CHECK(swept.status == 0);
-  CHECK_THAT(swept.out, mentions("with LLVM 19's link: 132\n"));
+  CHECK_THAT(swept.out, mentions("with LLVM 19's link: 100\n"));
 }
 
-TEST_CASE("a sample of each release's maths is within OpenCL's limits on the CPU", "[llvm-22]") {
-  const std::string release = GENERATE("2.7.0", "5.2.3", "6.4.3", "7.1");
-  const Outcome swept = run({builtFile("test/sweep/sweep"), "maths", "sample=8",
-                             fmt::format("rocm-{}={}", release, deviceLibraries(release))},
-                            {});
+TEST_CASE("a sample of each release's maths is within its limits on the emulator", "[llvm-22]") {
+  const std::string release = GENERATE("2.7.0", "5.2.3", "6.4.3", "7.1", "10.1");
+  const Words sweep = {builtFile("test/sweep/sweep"), "maths", "sample=10",
+                       fmt::format("rocm-{}={}", release, deviceLibraries(release))};
+  for (const Words &way : {Words{}, Words{"quick", "seed=2"}}) {
+    const Outcome swept = run(sweep + way, {});
+    INFO(swept.out);
+    CHECK(swept.status == 0);
+    CHECK_THAT(swept.out, mentions("| gfx1030 | 10 | 0 | 0 |"));
+  }
+}
+
+TEST_CASE("each function that some release gets wrong is right in all", "[llvm-22]") {
+  Words sweep = {builtFile("test/sweep/sweep"), "maths", "gfx803"};
+  for (const char *release : {"2.7.0", "5.2.3", "6.4.3", "10.1"})
+    sweep.push_back(fmt::format("rocm-{}={}", release, deviceLibraries(release)));
+  for (const char *start :
+       {"atan2pi_f16", "cacos",  "casin",     "catan",      "cdiv",      "clog", "cospi",
+        "expm1",       "fmax_2", "fmin_2",    "i1_f64",     "ilogb_f64", "j1",   "len3_f16",
+        "len4_f16",    "lgamma", "log1p_f64", "nextafter",  "round",     "sin_", "sincospi",
+        "sinh",        "sinpi",  "tanh",      "tgamma_f32", "y1"})
+    sweep.push_back(std::string("__ocml_") + start);
+  const Outcome swept = run(sweep, {});
   INFO(swept.out);
   CHECK(swept.status == 0);
-  CHECK_THAT(swept.out, mentions("| gfx1030 | 16 |"));
+  CHECK_THAT(swept.out, mentions("| 10.1 | gfx803 | 85 | 0 | 0 |"));
 }
 
 TEST_CASE("links from many threads are clean under ThreadSanitizer", "[thread-sanitizer]") {

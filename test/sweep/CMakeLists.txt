@@ -1,4 +1,5 @@
-add_executable(sweep code_sweep.cpp functions.cpp main.cpp maths_sweep.cpp toolchain.cpp)
+add_executable(sweep
+  code_sweep.cpp functions.cpp main.cpp maths_functions.cpp maths_kernel.cpp maths_sweep.cpp toolchain.cpp)
 bcresolve_enable_warnings(sweep)
 target_compile_options(sweep PRIVATE -O0 -fno-rtti)
 target_compile_definitions(sweep PRIVATE

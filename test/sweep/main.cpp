@@ -1,5 +1,5 @@
 // Takes every function of the device libraries through the compilers, and the maths through the
-// CPU. docs/compatibility.md has the method and the results.
+// emulator. docs/compatibility.md has the method and the results.
 #include "sweep.h"
 
 #include <llvm/Support/Parallel.h>
@@ -12,6 +12,11 @@ namespace bcresolve::sweep {
 
 bool Options::includes(StringRef processor) const {
   return processors.empty() || llvm::is_contained(processors, processor);
+}
+
+bool Options::includesFunction(StringRef name) const {
+  return functions.empty() ||
+         llvm::any_of(functions, [&](StringRef start) { return startsWith(name, start); });
 }
 
 void runJobs(size_t count, const std::function<std::string(size_t)> &job) {
@@ -48,6 +53,10 @@ int main(int argc, char **argv) {
       options.hosts[*parseUnsigned(name)] = value;
     else if (startsWith(word, "gfx"))
       options.processors.push_back(word.str());
+    else if (startsWith(word, "__ocml_"))
+      options.functions.push_back(word.str());
+    else if (word == "quick")
+      options.isQuick = true;
     else if ((key == "sample" || key == "seed") && parseUnsigned(value))
       (key == "seed" ? options.seed : options.sample) = *parseUnsigned(value);
     else if (word == "code" || word == "maths")
@@ -57,7 +66,7 @@ int main(int argc, char **argv) {
   }
   if (options.releases.empty() || half == "unknown") {
     llvm::errs() << "usage: sweep rocm-RELEASE=FOLDER... llvm-MAJOR=LINK-KERNELS... [code|maths] "
-                    "[gfxNNN...] [sample=N] [seed=N]\n";
+                    "[gfxNNN...] [__ocml_NAME...] [quick] [sample=N] [seed=N]\n";
     return 2;
   }
   size_t faults = half == "maths" ? 0 : sweep::sweepCode(options);

@@ -2,21 +2,20 @@
 
 #include "maths_functions.h"
 
-#include <limits>
 #include <random>
 
 namespace bcresolve::sweep {
 
 /// Every pair of the edge values, and then values of every size, of moderate size, and near
 /// integers, in turn.
-template <typename Real> std::vector<Item<Real>> makeInputs(size_t count, unsigned seed) {
-  using Limits = std::numeric_limits<Real>;
-  std::vector<Real> edges = {Limits::quiet_NaN()};
-  for (Real size : {Real(0), Limits::denorm_min(), Limits::min() / 2, Limits::min(),
-                    Limits::epsilon(), Real(0.5), 1 - Limits::epsilon(), Real(1),
-                    1 + Limits::epsilon(), Real(1.5), Real(2), Real(2.5), Real(3), Real(M_PI_2),
-                    Real(M_PI), 1 / Limits::epsilon(), Limits::max(), Limits::infinity()})
-    edges.insert(edges.end(), {size, -size});
+inline std::vector<Item> makeInputs(const Format &format, size_t count, unsigned seed) {
+  const long double epsilon = format.ulpAt(1), least = format.leastNormal();
+  std::vector<double> edges = {NAN};
+  for (const long double size :
+       {0.0L, format.ulpAt(0), least / 2, least, epsilon, 0.5L, 1 - epsilon, 1.0L, 1 + epsilon,
+        1.5L, 2.0L, 2.5L, 3.0L, M_PI_2l, M_PIl, 1 / epsilon, format.largest(), HUGE_VALL})
+    for (const int sign : {1, -1})
+      edges.push_back(static_cast<double>(format.rounded(sign * size)));
 
   // Only the generator's own output is the same in every C++ library.
   std::mt19937_64 random(seed);
@@ -26,19 +25,23 @@ template <typename Real> std::vector<Item<Real>> makeInputs(size_t count, unsign
   const auto scaled = [&](int lowest, int highest) {
     const double mantissa = 1 + std::ldexp(static_cast<double>(random() >> 12), -52);
     const double sign = random() % 2 == 0 ? 1 : -1;
-    return static_cast<Real>(std::ldexp(sign * mantissa, between(lowest, highest)));
+    return std::ldexp(sign * mantissa, between(lowest, highest));
   };
-  const auto draw = [&](size_t kind) {
+  const auto unrounded = [&](size_t kind) {
     if (kind % 4 == 0)
-      return scaled(Limits::min_exponent - Limits::digits, Limits::max_exponent - 1);
+      return scaled(2 - format.maxExponent - format.digits, format.maxExponent);
     if (kind % 4 == 3) {
-      const auto whole = static_cast<Real>(between(-200, 200));
-      return random() % 2 == 0 ? whole : whole + scaled(-Limits::digits, -1);
+      const int bound = format.isHalf() ? 20 : 200;
+      const double whole = between(-bound, bound);
+      return random() % 2 == 0 ? whole : whole + scaled(-format.digits, -1);
     }
     return kind % 4 == 1 ? scaled(-4, 3) : scaled(-10, 10);
   };
+  const auto draw = [&](size_t kind) {
+    return static_cast<double>(format.rounded(unrounded(kind)));
+  };
 
-  std::vector<Item<Real>> items(count);
+  std::vector<Item> items(count);
   for (size_t index = 0; index < count; ++index) {
     const bool isEdge = index < edges.size() * edges.size();
     items[index] = {isEdge ? edges[index % edges.size()] : draw(index),
@@ -50,6 +53,13 @@ template <typename Real> std::vector<Item<Real>> makeInputs(size_t count, unsign
                     0};
   }
   return items;
+}
+
+/// libm has no scalb by a fraction.
+inline void adaptInputs(const MathsFunction &function, std::vector<Item> &items) {
+  if (function.name == "scalb")
+    for (Item &item : items)
+      item.y = item.n % 2048;
 }
 
 } // namespace bcresolve::sweep

@@ -15,11 +15,16 @@ struct Options {
   std::map<unsigned, std::string> hosts;
   /// Only these processors, if any are given.
   std::vector<std::string> processors;
+  /// Only the maths functions whose names start with one of these, if any are given.
+  std::vector<std::string> functions;
+  /// Whether the maths is compiled the quick way.
+  bool isQuick = false;
   /// How many functions to draw for each cell; 0 takes them all.
   unsigned sample = 0;
   unsigned seed = 1;
 
   bool includes(StringRef processor) const;
+  bool includesFunction(StringRef name) const;
 };
 
 /// Each prints its tables in Markdown, and returns the number of faults.

@@ -60,8 +60,10 @@ bool preloadShim(Console &console) {
 void runUnderShim(const Arguments &arguments, const char *installFolder, Console &console) {
   if (!preloadShim(console))
     return;
-  if (arguments.sysroot)
-    setenv("BCRESOLVE_SYSROOT", fs::absolute(*arguments.sysroot).c_str(), 1);
+  // A "~" that the shell has left is expanded where the variable is read.
+  if (const auto &sysroot = arguments.sysroot)
+    setenv("BCRESOLVE_SYSROOT",
+           (sysroot->front() == '~' ? fs::path(*sysroot) : fs::absolute(*sysroot)).c_str(), 1);
   if (arguments.llvmMajor != 0)
     setenv("BCRESOLVE_LLVM", std::to_string(arguments.llvmMajor).c_str(), 1);
   if (const auto builtIn = arguments.switches.find(BCR_SWITCH_BUILT_IN);

@@ -7,6 +7,7 @@
 #include "libraries/copyable.h"
 #include "libraries/fold_controls.h"
 #include "libraries/instruction_gaps.h"
+#include "libraries/known_faults.h"
 #include "support/reading_note.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -286,6 +287,7 @@ Error LibrarySet::specialise(Symbol &symbol, llvm::Function &function) {
   symbol.obstacle = verify(function, kindOfMismatch);
   if (symbol.obstacle)
     return Error::success();
+  cureKnownFault(function, loadedOf(symbol.library).file.summary.llvmMajor);
   // In this order only the controls are folded, and not the library's tests of the denormal mode.
   foldControls(function, settings_);
   attributes_.applyToLibraryFunction(function);
@@ -293,6 +295,10 @@ Error LibrarySet::specialise(Symbol &symbol, llvm::Function &function) {
                      llvm::ReversePostOrderTraversal<llvm::Function *>(&function));
   if (Error error = collectReferences(symbol, symbol.uses))
     return error;
+  // A cure may call what the file does not.
+  for (const Symbol *used : symbol.uses)
+    if (!llvm::is_contained(symbol.mentions, used))
+      symbol.mentions.push_back(used);
   for (const llvm::Instruction &instruction : llvm::instructions(function))
     if (const StringRef gap =
             missingInstruction(settings_.target.processor, settings_.waveSize, instruction);

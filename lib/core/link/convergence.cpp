@@ -9,7 +9,7 @@
 namespace bcresolve {
 
 void markConvergentCallers(llvm::Module &module) {
-  std::vector<llvm::Function *> pending;
+  std::vector<llvm::GlobalValue *> pending;
   std::vector<llvm::CallBase *> indirectCalls;
   const auto mark = [&](llvm::Function &function) {
     // Nothing calls a kernel.
@@ -28,17 +28,21 @@ void markConvergentCallers(llvm::Module &module) {
       if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
         if (call->isConvergent())
           mark(function);
-        else if (!call->getCalledFunction() && !call->isInlineAsm())
+        else if (!llvm::isa<llvm::Function>(
+                     call->getCalledOperand()->stripPointerCastsAndAliases()) &&
+                 !call->isInlineAsm())
           indirectCalls.push_back(call);
       }
   }
   while (!pending.empty()) {
-    llvm::Function *callee = pending.back();
+    llvm::GlobalValue *callee = pending.back();
     pending.pop_back();
     for (llvm::Use &use : callee->uses()) {
       if (auto *call = llvm::dyn_cast<llvm::CallBase>(use.getUser()); call && call->isCallee(&use))
         mark(*call->getFunction());
-      else if (!isKernel(*callee))
+      else if (auto *alias = llvm::dyn_cast<llvm::GlobalAlias>(use.getUser()))
+        pending.push_back(alias);
+      else if (!isKernel(*llvm::cast<llvm::Function>(callee->getAliaseeObject())))
         for (llvm::CallBase *indirect : std::exchange(indirectCalls, {})) {
           indirect->setConvergent();
           mark(*indirect->getFunction());

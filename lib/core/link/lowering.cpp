@@ -142,13 +142,12 @@ private:
            (operation && operation->hasApproxFunc());
   }
 
-  /// Before gfx8 there are no f16 instructions, and ocml's f16 functions need some. ROCm 5.2's
-  /// __ocml_sin_f16 gives NaN for every finite number.
+  /// Before gfx8 there are no f16 instructions, and ocml's f16 functions need some.
   Precision computedIn(const MathsFunction &maths, Precision precision) const {
     constexpr unsigned gfx8 = 8000;
     // The next f32 is not the next f16.
-    const bool avoidsHalf = maths.name == "sin" || (settings_.target.processor.isaNumber < gfx8 &&
-                                                    maths.name != "nextafter");
+    const bool avoidsHalf =
+        settings_.target.processor.isaNumber < gfx8 && maths.name != "nextafter";
     return precision == Precision::Half && avoidsHalf ? Precision::Single : precision;
   }
 

@@ -1,6 +1,6 @@
 // Links every function of a release with bcresolve and with llvm::Linker, and compares the IR.
-// llvm::Linker's result gets the same folding and attributes first, so what this proves is that
-// the same definitions arrive, whole. Other tests cover the folding and the attributes.
+// llvm::Linker's result gets the same cures, folding and attributes first, so what this proves is
+// that the same definitions arrive, whole. Other tests cover those three.
 #include "canonical_text.h"
 #include "module_using.h"
 #include "plain_link.h"
@@ -9,7 +9,9 @@
 #include "compat/newer_bitcode.h"
 #include "compat/newer_ir.h"
 #include "libraries/fold_controls.h"
+#include "libraries/known_faults.h"
 #include "libraries/target_attributes.h"
+#include "search/install.h"
 #include "support/system.h"
 
 #include <bcresolve/llvm.h>
@@ -67,7 +69,8 @@ Globals linkableFunctions(const Globals &functions, const DeviceLibraryLinker &l
   return linkable;
 }
 
-Names plainText(const Globals &functions, const Names &files, const LinkResult &choice) {
+Names plainText(const Globals &functions, const Names &files, unsigned producer,
+                const LinkResult &choice) {
   Request request;
   request.language = Language::OpenCl;
   request.codeObjectVersion = choice.codeObjectVersion;
@@ -83,6 +86,7 @@ Names plainText(const Globals &functions, const Names &files, const LinkResult &
   for (llvm::Function &function : *module)
     if (!function.isDeclaration()) {
       replaceNewerIntrinsics(function, settings);
+      cureKnownFault(function, producer);
       foldControls(function, settings);
       attributes.applyToLibraryFunction(function);
     }
@@ -125,7 +129,8 @@ int main(int argc, char **argv) {
   if (llvm::verifyModule(*module, &llvm::errs()))
     return 1;
   const Names ours = canonicalText(*module->getNamedValue("roots"));
-  if (reportDifference(ours, plainText(functions, libraries.files, choice)))
+  const unsigned producer = orExit(readLibraryFile(System({}), paths.front())).summary.llvmMajor;
+  if (reportDifference(ours, plainText(functions, libraries.files, producer, choice)))
     return 1;
   llvm::outs() << functions.size() << " functions, " << ours.size() << " lines of IR, identical\n";
   return 0;
