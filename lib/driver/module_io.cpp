@@ -255,6 +255,8 @@ Expected<ParsedModule> ParsedModule::parse(StringRef contents, StringRef name,
     adaptToBackEnd(read);
   if (intrinsics == IntrinsicsFor::LaterLlvm)
     disguiseMistypedIntrinsics(read);
+  else
+    replaceAsyncLoads(read);
   std::string ofDebugInfo = module->lostDebugInfo ? "it is in another LLVM's form" : "";
   if (Error error = checkWellFormed(read, name, ofDebugInfo))
     return error;

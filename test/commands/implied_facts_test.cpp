@@ -91,7 +91,7 @@ TEST_CASE("a target feature that LLVM does not know is an error") {
   const Rocm rocm;
   const std::string module = input("unknown-feature.ll");
   const Outcome outcome = rocm.compile(module, {"-t", "gfx1030"});
-  checkRefusal(outcome, 1, "target feature 'WavefrontSize64'", "did you mean wavefrontsize64");
+  checkRefusal(outcome, 1, "target feature 'WavefrontSize64'", "did you mean +wavefrontsize64");
   CHECK(
       rocm.compile(rocm.write("known.ll", replaced(readFile(module), "WavefrontSize64", "cumode")),
                    {"-t", "gfx1030", "--strict"})

@@ -219,7 +219,7 @@ TEST_CASE("a symbol that cannot be supplied gets advice of its own") {
        {"__atomic_work_item_fence", "__atomic_work_item_fence", "retired"},
        {"__ocml_div_rte_f32", "__ocml_div_rte_f32", "retired"},
        {"__cxa_throw", "__cxa_throw", "exceptions"},
-       {"strtol", "strtol", "C's library"},
+       {"strcpy", "strcpy", "C's library"},
        {"_ZN4mesh6refineEv", "mesh::refine()", "define it"}}));
   const std::string module =
       storing("i32", "call i32 @" + name + "()", "declare i32 @" + name + "()");

@@ -56,8 +56,9 @@ TEST_CASE("verify passes with the libraries of ROCm 7.1 and 10.1", "[slow]") {
   const std::string folder = scratch.addLibraries("opt/rocm/amdgcn/bitcode", release);
   const Outcome outcome = scratch.bcresolve({"verify", target});
   CHECK(outcome.status == 0);
-  CHECK_THAT(outcome.out, mentions(folder) && mentions("passed    compile") &&
-                              mentions("passed    inspect") && mentions("passed    host"));
+  CHECK_THAT(outcome.out,
+             mentions(folder) && mentions("passed    compile") && mentions("passed    inspect") &&
+                 mentions(target == "gfx1250" ? "the emulator lacks gfx1250" : "passed    host"));
 }
 
 TEST_CASE("ROCm 10.1's heap is refused where its shuffle would crash the back end") {
@@ -268,7 +269,7 @@ define void @f() {
   call void @llvm.amdgcn.s.sleep(i64 1)
   ret void
 })")),
-               1, "f calls llvm.amdgcn.s.sleep, which has another type", "later than 22");
+               1, "f calls llvm.amdgcn.s.sleep, which has another type", "link --llvm 24");
 }
 
 TEST_CASE("the newest targets are taken as the runtime names them") {

@@ -32,7 +32,7 @@ TEST_CASE("verify fails on the mock when a launch writes nothing or wrong values
   bool isOld = false;
   for (const Words &row : std::vector<Words>{{"nothing-runs", "left the sentinel", "dmesg"},
                                              {"wrong-denormals", "in f32", "denormal mode"},
-                                             {"no-lds", "the word from LDS", "LDS"}}) {
+                                             {"no-lds", "the group's LDS", "on the emulator"}}) {
     isOld = !isOld;
     const Outcome verified = withHip(isOld ? "5.2.3" : "6.3.3", {"verify"},
                                      onMock("gfx90a", {{"MOCK_GPU_FAULT", row[0]}}));
@@ -142,7 +142,7 @@ TEST_CASE("libraries a whole major release older than the runtime get a warning"
         .bcresolve(
             {"verify", "gfx90a", "--sysroot", scratch.root(), "--hip-library",
              builtFile("test/faults/libfailing-hip.so")},
-            onMock("", {{"REAL_HIP", hipLibrary("5.2.3")}, {"HIP_CLAIMED_VERSION", version}}))
+            onMock("gfx90a", {{"REAL_HIP", hipLibrary("5.2.3")}, {"HIP_CLAIMED_VERSION", version}}))
         .err;
   };
   checkAdvice(messages("60300000", "opt/rocm-5.2.3", "5.2.3"),
@@ -175,7 +175,7 @@ TEST_CASE("libraries after ROCm 7.2 are newer only than a HIP before 7") {
         .bcresolve(
             {"verify", "gfx90a", "--sysroot", scratch.root(), "--hip-library",
              builtFile("test/faults/libfailing-hip.so")},
-            onMock("", {{"REAL_HIP", hipLibrary("5.2.3")}, {"HIP_CLAIMED_VERSION", version}}))
+            onMock("gfx90a", {{"REAL_HIP", hipLibrary("5.2.3")}, {"HIP_CLAIMED_VERSION", version}}))
         .err;
   };
   CHECK_THAT(messages("71600000"), isEmpty());

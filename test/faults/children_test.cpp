@@ -78,7 +78,7 @@ TEST_CASE("a worker that is missing, dies, hangs or babbles gives an error and l
   checkAdvice(bench.finding("compile"), "without a proper reply", "llc");
   bench.replace("bcresolve-worker", R"(printf 'end 0\n\n' >&3)");
   checkAdvice(bench.finding("compile"), "gave no code object", "llc");
-  checkAdvice(bench.finding("host"), "wrong size", "reinstall");
+  CHECK_THAT(bench.finding("host", Status::Skipped), mentions("no sound code object"));
   bench.replace("bcresolve-worker", R"(printf 'code-object 7\nrubbish\nend 0\n\n' >&3)");
   checkAdvice(bench.finding("inspect"), "cannot be read", "reinstall");
   bench.write("bcresolve-worker", "not a program");

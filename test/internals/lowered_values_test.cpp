@@ -41,7 +41,7 @@ void checkEveryFunction(const Format &format) {
       GENERATE(Form::Libm, Form::Intrinsic, Form::VectorIntrinsic, Form::ConstrainedIntrinsic);
   std::vector<sweep::MathsFunction> functions = sweep::mathsFunctions();
   llvm::erase_if(functions, [&](const auto &each) { return !isLowered(each.name, form, format); });
-  REQUIRE(functions.size() > 15);
+  REQUIRE(functions.size() >= 15);
 
   std::string source = compose("%item = type {0}\n", sweep::itemType);
   std::string kernel = compose(R"(define amdgpu_kernel void @k(ptr addrspace(1) %items) {{

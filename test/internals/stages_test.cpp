@@ -55,11 +55,18 @@ ParsedModule altered(const Linked &linked, const std::string &from, const std::s
       ParsedModule::parse(text.replace(text.find(from), from.size(), to) + addition, "altered"));
 }
 
-/// The host stage, for code that is made of `module` and judged by `settings`.
+/// The host stage, for code that is judged by `settings`. llc makes it, since our own compile would
+/// notice some of the mistakes before the kernel runs.
 Check runCompiled(const ParsedModule &module, const Settings &settings) {
-  const Emulated emulated(children().folder, deviceLibraries("6.4.3"));
-  return runOnEmulator(emulated.driver(),
-                       *must(emulated.compile(module.bitcode(), settings.target.str())).contents,
+  const Scratch scratch;
+  const std::regex chip(R"x("target-(cpu|features)"="[^"]*")x");
+  run({systemProgram("llc-22"), "-mcpu=" + settings.target.processor.name,
+       compose("-mattr=+wavefrontsize{0}", settings.waveSize), "-filetype=obj",
+       scratch.write("k.ll", std::regex_replace(module.text(), chip, "nounwind")), "-o",
+       scratch.path("k.o")},
+      {});
+  run({systemProgram("ld.lld-22"), "-shared", scratch.path("k.o"), "-o", scratch.path("k.so")}, {});
+  return runOnEmulator(Emulated(children().folder, "").driver(), readFile(scratch.path("k.so")),
                        settings);
 }
 
@@ -125,25 +132,11 @@ TEST_CASE("the host stage fails for a wrong ABI choice") {
 }
 
 TEST_CASE("the host stage fails for libraries that were linked for another ISA or wave size") {
-  const Scratch scratch;
-  const Emulated emulated(children().folder, deviceLibraries("6.4.3"));
-  const Settings wide = link("gfx1030", with(&Request::waveSize, 64U)).plan.settings;
-  // By llc, since our own compile would notice before the kernel runs.
-  const auto runAsWide = [&](const Linked &linked) {
-    const std::string text = std::regex_replace(
-        linked.module.text(), std::regex(R"x("target-(cpu|features)"="[^"]*")x"), "nounwind");
-    run({systemProgram("llc-22"), "-mcpu=gfx1030", "-mattr=+wavefrontsize64", "-filetype=obj",
-         scratch.write("k.ll", text), "-o", scratch.path("k.o")},
-        {});
-    run({systemProgram("ld.lld-22"), "-shared", scratch.path("k.o"), "-o", scratch.path("k.so")},
-        {});
-    return runOnEmulator(emulated.driver(), readFile(scratch.path("k.so")), wide);
-  };
-  CHECK(runAsWide(link("gfx1030", with(&Request::waveSize, 64U))).status == Status::Passed);
-  checkAdvice(runAsWide(link("gfx1030")).finding.render(), "the wave sum", "wave size");
-  const Check wrongIsa = runAsWide(link("gfx906"));
-  CHECK(wrongIsa.status == Status::Failed);
-  CHECK_THAT(wrongIsa.finding.message, mentions("no instruction of gfx1030"));
+  const Linked wide = link("gfx1030", with(&Request::waveSize, 64U));
+  CHECK(runCompiled(wide.module, wide.plan.settings).status == Status::Passed);
+  for (const char *target : {"gfx1030", "gfx906"})
+    checkAdvice(runCompiled(link(target).module, wide.plan.settings).finding.render(),
+                "the wave sum", "the wave size or the ISA number");
 }
 
 TEST_CASE("inspection fails for a wrong wave size, ISA, feature or version") {

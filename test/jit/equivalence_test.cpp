@@ -138,6 +138,8 @@ TEST_CASE("a module's own definition replaces the library's, also inside the lib
   CHECK(undefinedSymbols(*fast) == std::set<std::string>{"from_elsewhere"});
   CHECK(undefinedSymbols(*plain) == undefinedSymbols(*fast));
 
+  for (llvm::Module *module : {&*fast, &*plain})
+    module->getFunction("other")->eraseFromParent();
   const std::string results = resultsOf(*fast, "gfx90a", {"f32"});
   CHECK((results == resultsOf(*plain, "gfx90a", {"f32"})));
   float first = 0;

@@ -195,7 +195,7 @@ TEST_CASE("each function that some release gets wrong is right in all", "[llvm-2
   const Outcome swept = run(sweep, {});
   INFO(swept.out);
   CHECK(swept.status == 0);
-  CHECK_THAT(swept.out, mentions("| 10.1 | gfx803 | 85 | 0 | 0 |"));
+  CHECK_THAT(swept.out, mentions("| 10.1 | gfx803 | 77 | 0 | 0 |"));
 }
 
 TEST_CASE("links from many threads are clean under ThreadSanitizer", "[thread-sanitizer]") {

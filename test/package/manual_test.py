@@ -6,7 +6,7 @@ import pytest
 
 from parts import BIN_DIR, BUILD, SOURCE, program, run
 
-COMMANDS = ["ls", "targets", "link", "compile", "inspect", "verify", "doctor", "env", "run"]
+COMMANDS = ["ls", "link", "compile", "inspect", "verify", "doctor", "env", "targets", "run"]
 INVOCATIONS = ["bcresolve", "bcresolve-ls", *(f"bcresolve {command}" for command in COMMANDS)]
 OPTION = r"(?<![\w-])(?:--[a-z][a-z-]+|-[a-zA-Z])"
 ON_PATH = {"PATH": f"{BUILD / BIN_DIR}:/usr/bin:/bin"}

@@ -36,8 +36,21 @@ function(bcresolve_add_pytest_files)
   endforeach()
 endfunction()
 
-file(GLOB driver_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" driver/*_test.py)
+file(GLOB driver_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" driver/*_test.py
+  running/*_test.py)
 bcresolve_add_pytest_files(${driver_tests} layers_test.py
   api_test.py triton_test.py tvm_maths_test.py tvm_test.py)
 set_tests_properties(test/python/layers_test.py test/python/api_test.py
   test/python/driver/bundles_test.py test/python/driver/inputs_test.py PROPERTIES LABELS quick)
+
+foreach(front_end tinygrad triton tvm xla)
+  add_test(NAME "${front_end} writes its modules"
+    COMMAND ${in_venv} -B "${PROJECT_SOURCE_DIR}/test/corpus/generate.py" ${front_end}
+      "${PROJECT_BINARY_DIR}/test/corpus/modules")
+  set_tests_properties("${front_end} writes its modules" PROPERTIES
+    FIXTURES_SETUP corpus SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS slow)
+endforeach()
+bcresolve_add_pytest_files(corpus/compile_test.py corpus/hosts_test.py corpus/values_test.py)
+set_property(TEST test/python/corpus/compile_test.py test/python/corpus/hosts_test.py
+  test/python/corpus/values_test.py APPEND PROPERTY FIXTURES_REQUIRED corpus)
+set_property(TEST test/python/corpus/hosts_test.py APPEND PROPERTY FIXTURES_REQUIRED llvm-19-and-23)

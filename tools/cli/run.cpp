@@ -60,10 +60,12 @@ bool preloadShim(Console &console) {
 void runUnderShim(const Arguments &arguments, const char *installFolder, Console &console) {
   if (!preloadShim(console))
     return;
-  // A "~" that the shell has left is expanded where the variable is read.
+  // A "~" or "$HOME" that the shell has left is expanded where the variable is read.
   if (const auto &sysroot = arguments.sysroot)
-    setenv("BCRESOLVE_SYSROOT",
-           (sysroot->front() == '~' ? fs::path(*sysroot) : fs::absolute(*sysroot)).c_str(), 1);
+    setenv(
+        "BCRESOLVE_SYSROOT",
+        (sysroot->find_first_of("~$") == 0 ? fs::path(*sysroot) : fs::absolute(*sysroot)).c_str(),
+        1);
   if (arguments.llvmMajor != 0)
     setenv("BCRESOLVE_LLVM", std::to_string(arguments.llvmMajor).c_str(), 1);
   if (const auto builtIn = arguments.switches.find(BCR_SWITCH_BUILT_IN);

@@ -184,7 +184,11 @@ static void serve_launch(const char *library, int device, const char *name) {
   void *kernel = NULL;
   CALL(&hip, hipSetDevice, device);
   child_reply_text("loading", "");
-  CALL(&hip, hipModuleLoadData, &module, code_object.data);
+  /* Given a mapped file, HIP 6 opens it again by its name, and ours has none. */
+  void *image = malloc(code_object.size);
+  if (!image)
+    fail("the launcher has no memory for the code object");
+  CALL(&hip, hipModuleLoadData, &module, memcpy(image, code_object.data, code_object.size));
   child_reply_text("loaded", "");
   CALL(&hip, hipModuleGetFunction, &kernel, module, name);
 
@@ -209,6 +213,7 @@ static void serve_launch(const char *library, int device, const char *name) {
       CALL(&hip, hipMemcpy, memory.data + parts[index].start, buffers[index], parts[index].size,
            HIP_DEVICE_TO_HOST);
   free((void *)buffers);
+  free(image);
   fflush(stdout);
   reply_output(STDOUT_FILENO);
   child_reply("memory", memory.data, memory.size);

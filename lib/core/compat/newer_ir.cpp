@@ -71,6 +71,37 @@ void respellNewerIr(llvm::Module &module) {
   }
 }
 
+void replaceAsyncLoads(llvm::Module &module) {
+  bool hasReplaced = false;
+  for (llvm::Function &function : llvm::make_early_inc_range(module)) {
+    const StringRef name = function.getName();
+    if (!function.isIntrinsic() || function.getIntrinsicID() != llvm::Intrinsic::not_intrinsic ||
+        !(name.contains(".load.async.lds") || startsWith(name, "llvm.amdgcn.load.async.to.lds")))
+      continue;
+    const auto [before, after] = name.split(".async");
+    function.replaceAllUsesWith(
+        module.getOrInsertFunction((before + after).str(), function.getFunctionType()).getCallee());
+    function.eraseFromParent();
+    hasReplaced = true;
+  }
+  constexpr unsigned forVectorMemory = 0x3F70;
+  for (const StringRef name : {"llvm.amdgcn.asyncmark", "llvm.amdgcn.wait.asyncmark"}) {
+    llvm::Function *mark = hasReplaced ? module.getFunction(name) : nullptr;
+    if (!mark || !mark->getReturnType()->isVoidTy())
+      continue;
+    for (llvm::User *user : llvm::make_early_inc_range(mark->users())) {
+      if (calleeOf(*user) != mark)
+        continue;
+      auto &call = llvm::cast<llvm::CallInst>(*user);
+      if (name.contains("wait"))
+        replaceCall(call, "llvm.amdgcn.s.waitcnt",
+                    llvm::IRBuilder<>(&call).getInt32(forVectorMemory));
+      else
+        call.eraseFromParent();
+    }
+  }
+}
+
 void replaceNewerIntrinsics(llvm::Function &function, const Settings &settings) {
   // With 64 lanes, from gfx10 on, the permute reaches only its own half of the wave.
   if (settings.waveSize == 64 && settings.target.processor.hasWave32)

@@ -13,6 +13,10 @@ namespace bcresolve {
 /// For a user's module, once it is read whole.
 void respellNewerIr(llvm::Module &module);
 
+/// From LLVM 23 on, a load into LDS on gfx9 or gfx10 can leave its waits to marks in the code. The
+/// instruction is the same, so each wait for a mark becomes one for all loads.
+void replaceAsyncLoads(llvm::Module &module);
+
 /// For a library's function: gives it stand-ins for intrinsics that this LLVM lacks.
 void replaceNewerIntrinsics(llvm::Function &function, const Settings &settings);
 

@@ -78,12 +78,12 @@ std::optional<std::string> adviceForRetiredFunction(StringRef name) {
 
 std::string adviceForLaterIntrinsic() {
   const bool isCommand = currentFrontEnd() == FrontEnd::Command;
-  return compose(
-      "the module needs a later LLVM:\nuse {0}, with its front end's LLVM as the number, "
-      "and let that generate the code",
-      isCommand ? compose("`bcresolve link --llvm {0}`", newestReadLlvm)
-                : compose("a link with {0}{1}{2}", optionName(Option::Llvm),
-                          currentFrontEnd() == FrontEnd::Python ? "" : " ", newestReadLlvm));
+  return compose("the module needs a later LLVM:\nuse {0} (or whichever its front end has), "
+                 "and let that LLVM generate the code",
+                 isCommand
+                     ? compose("`bcresolve link --llvm {0}`", newestReadLlvm)
+                     : compose("a link with {0}{1}{2}", optionName(Option::Llvm),
+                               currentFrontEnd() == FrontEnd::Python ? "" : " ", newestReadLlvm));
 }
 
 std::string adviceForForeignSymbol(StringRef name) {

@@ -6,8 +6,10 @@ executable = tvm.compile(module, target)
 
 from __future__ import annotations
 
+import math
 import re
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +33,10 @@ _VERSION_FLAGS = Path(__file__).absolute().parent / "_version_flags"
 _OMISSIONS = Path(__file__).absolute().parent / "_tvm_omissions.ll"
 # The functions of ockl that need what that file leaves out.
 _NEEDS_OMISSIONS = re.compile(r"__ockl_(dm_|devmem_|sanitizer_)")
+# A TVM that cannot ask a GPU compiles every kernel for groups of at most this size.
+_TVM_GROUP_LIMIT = 256
+_LARGEST_GROUP = 1024
+_GROUP_LIMIT = re.compile(r'("amdgpu-flat-work-group-size"="1,)\d+')
 
 # Renamed in TVM 0.22.
 _register = getattr(tvm, "register_global_func", None) or tvm.register_func
@@ -53,6 +59,14 @@ class Adapter:
     def _build(self, module: Any, target: Any) -> Any:
         # The callback for the paths is told nothing of the kernels.
         self._this_build.needs_all_of_ockl = bool(_NEEDS_OMISSIONS.search(module.script()))
+        self._this_build.code_object = None
+        built = _stock_build(module, target)
+        if max(map(_group_size, module.functions.values()), default=0) <= _TVM_GROUP_LIMIT:
+            return built
+        # Nothing changes the limit inside TVM, so its IR is compiled here, and a second build wraps
+        # the result.
+        text = _GROUP_LIMIT.sub(rf"\g<1>{_LARGEST_GROUP}", built.inspect_source("llvm"))
+        self._this_build.code_object = self._linker.compile(text.encode(), self.plan.target).data
         return _stock_build(module, target)
 
     def _bitcode_paths(self) -> Any:
@@ -73,8 +87,22 @@ class Adapter:
                 f"TVM generated code for {'; '.join(problems)}",
                 "call bcresolve.tvm.install() for that GPU, and compile for the result's .target",
             )
-        self.last_code_object = output.data
-        return bytearray(output.data)
+        self.last_code_object = getattr(self._this_build, "code_object", None) or output.data
+        return bytearray(self.last_code_object)
+
+
+def _thread_extents(statement: Any) -> Iterator[tuple[str, int]]:
+    """Such as ("threadIdx.x", 64). One that is set at the launch counts as the largest."""
+    if getattr(statement, "attr_key", "") == "thread_extent":
+        yield str(statement.node.thread_tag), getattr(statement.value, "value", _LARGEST_GROUP)
+    for inner in getattr(statement, "seq", [getattr(statement, "body", None)]):
+        if inner is not None:
+            yield from _thread_extents(inner)
+
+
+def _group_size(kernel: Any) -> int:
+    extents = dict(_thread_extents(kernel.body))
+    return math.prod(size for tag, size in extents.items() if tag.startswith("threadIdx"))
 
 
 def _contradictions(built: Plan, linked: Plan) -> list[str]:

@@ -11,6 +11,7 @@
 #include "libraries/fold_controls.h"
 #include "libraries/known_faults.h"
 #include "libraries/target_attributes.h"
+#include "link/convergence.h"
 #include "search/install.h"
 #include "support/system.h"
 
@@ -90,6 +91,7 @@ Names plainText(const Globals &functions, const Names &files, unsigned producer,
       foldControls(function, settings);
       attributes.applyToLibraryFunction(function);
     }
+  markConvergentCallers(*module);
   return canonicalText(*module->getNamedValue("roots"));
 }
 

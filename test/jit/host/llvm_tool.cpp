@@ -25,6 +25,7 @@ constexpr const char *usage = R"(usage: llvm-tool assemble IN OUT.bc   read by t
        llvm-tool translate IN.bc OUT.bc   read as bcresolve reads a library
        llvm-tool compile IN OUT.o PROCESSOR FEATURES
        llvm-tool disassemble IN.o PROCESSOR FEATURES
+       llvm-tool link IN OUT.bc TARGET BITCODE-FOLDER
        llvm-tool jit IN OUT.o TARGET BITCODE-FOLDER [daz|no-daz|flush-by-string]
 )";
 
@@ -67,7 +68,7 @@ void compile(llvm::Module &module, std::string path, const std::string &processo
 
 /// The module is never printed or written on the way, since reading it again would upgrade an old
 /// spelling that the back end ignores.
-void linkAndCompile(llvm::Module &module, ArrayRef<std::string> arguments) {
+void linkAndWrite(llvm::Module &module, bool compiles, ArrayRef<std::string> arguments) {
   const StringRef denormals = arguments.size() > 3 ? arguments[3].c_str() : "";
   LinkOptions options;
   options.deviceLibPath = arguments[2];
@@ -76,7 +77,12 @@ void linkAndCompile(llvm::Module &module, ArrayRef<std::string> arguments) {
   else if (!denormals.empty())
     options.daz = denormals == "daz";
   const LinkResult linked = orExit(DeviceLibraryLinker(options).link(module, arguments[1]));
-  compile(module, arguments[0], linked.processor, linked.features);
+  if (llvm::verifyModule(module, &llvm::errs()))
+    stop("the linked module is not valid");
+  if (compiles)
+    compile(module, arguments[0], linked.processor, linked.features);
+  else
+    writeBitcode(module, arguments[0]);
 }
 
 /// Prints ".long" for a word that is no instruction, as llvm-objdump does.
@@ -125,7 +131,8 @@ int main(int argc, char **argv) {
     disassemble(words[2], words[3], words[4]);
     return 0;
   }
-  if (!asks("assemble", 2) && !asks("print", 1) && !asks("compile", 4) && !asks("jit", 4)) {
+  if (!asks("assemble", 2) && !asks("print", 1) && !asks("compile", 4) && !asks("jit", 4) &&
+      !asks("link", 4)) {
     llvm::errs() << usage;
     return 2;
   }
@@ -141,6 +148,6 @@ int main(int argc, char **argv) {
   else if (words[1] == "compile")
     compile(*module, words[3], words[4], words[5]);
   else
-    linkAndCompile(*module, ArrayRef<std::string>(words).drop_front(3));
+    linkAndWrite(*module, words[1] == "jit", ArrayRef<std::string>(words).drop_front(3));
   return 0;
 }

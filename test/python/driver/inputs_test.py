@@ -127,7 +127,6 @@ def test_the_first_definition_wins_over_a_library():
             for key, one, other, cause in [
                 ("target-cpu", "gfx90a", "gfx1100", "gfx90a and gfx1100"),
                 ("target-features", "+xnack", "-xnack", "xnack"),
-                ("target-features", "+wavefrontsize64", "+wavefrontsize32", "wave size"),
             ]
         ),
     ],
@@ -137,6 +136,13 @@ def test_a_conflict_names_both_files(first, second, cause):
     files = [bystander, save("first.ll", first), save("second.ll", second)]
     message = refusal(ErrorCode.CONFLICT, files, "gfx90a").splitlines()[0]
     assert all(part in message for part in (cause, "first.ll", "second.ll"))
+
+
+def test_a_call_between_two_wave_sizes_names_both_files():
+    caller = kernel_calling("helper", extra='"target-features"="+wavefrontsize64"')
+    callee = function_calling("helper", "__ocml_sin_f32", '"target-features"="+wavefrontsize32"')
+    message = refusal(ErrorCode.CONFLICT, [save("a.ll", caller), save("b.ll", callee)], "gfx1100")
+    assert all(part in message for part in ("wave size", "a.ll", "b.ll"))
 
 
 def test_an_undefined_symbol_names_the_file_that_uses_it():

@@ -126,7 +126,16 @@ def test_inspect_agrees_with_hip(make, gpu, hip, cause):
     path, variables = make(), mock_gpu(gpu)
     loader = Path(__file__).parents[1] / "support/load_in_hip.py"
     # HIP 5.2 aborts on some of these, so a shell turns every failure into one status.
-    script = ("sh", "-c", '"$@" || exit 1', "sh", sys.executable, loader, library, path, "k")
+    script = (
+        "sh",
+        "-c",
+        '"$@" || exit 1',
+        "sh",
+        sys.executable,
+        loader,
+        library,
+        json.dumps({str(path): ["k"]}),
+    )
     run(*script, variables=variables, status=int(bool(cause)))
 
     words = ("inspect", path, "--hip-library", library, "--sysroot=/", "--json")

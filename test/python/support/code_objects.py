@@ -1,5 +1,6 @@
 """Judges a code object with programs that are not ours."""
 
+import json
 import re
 import sys
 from pathlib import Path
@@ -16,8 +17,12 @@ def check_code_object(path, target, wave_size, version):
     assert not re.findall(r" UND +(\S+)", text)
 
 
-def load_in_hip(path, kernel, gpu, status=0):
-    """Loads it in real HIP on the mock driver."""
+def load_all_in_hip(kernels_by_path, gpu, status=0):
+    """Loads them in real HIP on the mock driver."""
     script = Path(__file__).with_name("load_in_hip.py")
-    command = (sys.executable, script, hip_library(), path, kernel)
+    command = (sys.executable, script, hip_library(), json.dumps(kernels_by_path))
     return run(*command, variables=mock_gpu(gpu), status=status)
+
+
+def load_in_hip(path, kernel, gpu, status=0):
+    return load_all_in_hip({str(path): [kernel]}, gpu, status)

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import bcresolve
 from parts import BIN_DIR, BUILD, device_libraries, program, run
 
 EXHAUSTIVE = os.environ.get("TEST_EXHAUSTIVE") == "1"
@@ -64,3 +65,20 @@ def children():
     """The ids of this process's children, with the ended ones that it has not reaped."""
     tasks = Path("/proc/self/task").glob("*/children")
     return {int(word) for task in tasks for word in task.read_text().split()}
+
+
+def emulate(code, *args, kernel="k", grid=1, block=1, **options):
+    """Runs it on the emulator."""
+    return bcresolve.launch(
+        code, kernel, grid=grid, block=block, args=args, device="emulator", **options
+    )
+
+
+def hip_code(source, target="gfx90a", *options):
+    """The code object that clang alone makes. Its kernels have C's names."""
+    prelude = (
+        "#define __shared__ __attribute__((shared))\n#define ID __builtin_amdgcn_workitem_id_x()\n"
+    )
+    source = f'{prelude}extern "C" {{\n{source}\n}}'
+    name = clang_hip(source, "k.co", f"--offload-arch={target}", "--no-gpu-bundle-output", *options)
+    return Path(name).read_bytes()
