@@ -24,6 +24,14 @@ bool limitsRegisters(const llvm::Function &function) {
          function.hasFnAttribute("amdgpu-num-vgpr") || function.hasFnAttribute("amdgpu-num-sgpr");
 }
 
+/// LLVM then gives the kernel the most that any function of the module needs, and no more.
+bool callsThroughPointer(const llvm::Function &function) {
+  return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction &instruction) {
+    const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return call && call->isIndirectCall();
+  });
+}
+
 /// A pointer argument would need the caller to have a stack.
 bool takesOnlyValues(const llvm::FunctionType &type) {
   return !type.isVarArg() &&
@@ -46,7 +54,7 @@ void eraseUnusedFunctions(llvm::Module &module) {
 
 LibraryCalls::LibraryCalls(llvm::Module &module) : module_(module) {
   if (llvm::any_of(module.global_values(), overridesLibraries) ||
-      llvm::any_of(module, limitsRegisters))
+      llvm::any_of(module, limitsRegisters) || llvm::any_of(module, callsThroughPointer))
     return;
   // A function that stays one would need a stack to save its return address.
   for (llvm::Function &function : module)
@@ -95,8 +103,12 @@ void LibraryCalls::makeExternal(ArrayRef<std::string> names) {
     declarations[body] = declaration;
   }
   for (llvm::CallInst *call : all)
-    if (llvm::Function *declaration = declarations.lookup(call->getCalledFunction()))
+    if (llvm::Function *declaration = declarations.lookup(call->getCalledFunction())) {
       call->setCalledFunction(declaration);
+      // The worker gives the declaration an empty body, which must not take the call's place.
+      call->removeFnAttr(llvm::Attribute::AlwaysInline);
+      call->setIsNoInline();
+    }
   eraseUnusedFunctions(module_);
 }
 

@@ -1,6 +1,7 @@
 #include "driver/objects.h"
 
 #include "compat/llvm_compat.h"
+#include "driver/kernel_checks.h"
 #include "link/function_words.h"
 #include "link/inputs.h"
 
@@ -8,8 +9,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
-
-#include <sstream>
 
 namespace bcresolve {
 namespace {
@@ -24,12 +23,6 @@ bool sharesFunction(const ObjectInput &object, ArrayRef<ObjectInput> objects,
              return &other != &object && other.facts.functions.count(name);
            });
   });
-}
-
-Registers parseRegisters(const std::string &text) {
-  Registers registers;
-  std::istringstream(text) >> registers.vgprs >> registers.agprs >> registers.sgprs;
-  return registers;
 }
 
 Error checkCalls(const ObjectInput &caller, bool sharesFunction, StringRef name,

@@ -4,11 +4,11 @@
 #include "driver/back_end_errors.h"
 #include "driver/containers.h"
 #include "driver/driver_parts.h"
+#include "driver/kernel_checks.h"
 #include "driver/openmp_runtime.h"
 #include "driver/worker_findings.h"
 #include "libraries/target_attributes.h"
 #include "object/inspect.h"
-#include "resolver/engine.h"
 #include "support/front_end.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -48,18 +48,21 @@ Error TargetBuild::read() {
   return read();
 }
 
-TargetBuild::Step TargetBuild::start() {
+Expected<PendingLink> TargetBuild::prepareLink(Journal &journal) {
   if (Error error = read())
     return error;
-  artefact_.journal.warnings = program_->module.warnings;
-  llvm::Module &module = program_->module.get();
+  journal.warnings = program_->module.warnings;
   std::vector<std::string> definedByObjects;
   for (const ObjectInput &object : program_->objects)
     llvm::append_range(definedByObjects, object.facts.strongSymbols);
   // In code, a foreign symbol is an error only if it survives optimisation.
   const auto foreign = job_.generatesCode() ? ForeignSymbols::Allow : ForeignSymbols::Warn;
-  Expected<PendingLink> link =
-      parts_.engine.prepareLink(module, target_, foreign, artefact_.journal, definedByObjects);
+  return parts_.engine.prepareLink(program_->module.get(), target_, foreign, journal,
+                                   definedByObjects);
+}
+
+TargetBuild::Step TargetBuild::start() {
+  Expected<PendingLink> link = prepareLink(artefact_.journal);
   if (!link)
     return link.takeError();
   artefact_.plan = std::move(link->plan);
@@ -79,7 +82,7 @@ TargetBuild::Step TargetBuild::start() {
   // and it is for one variant.
   if (parts_.isQuick(job_) && job_.product == Product::CodeObject && program_->objects.empty() &&
       !artefact_.plan.hasVariants)
-    libraryCalls_.emplace(module);
+    libraryCalls_.emplace(program_->module.get());
   link->carryOut();
   return findFunctions();
 }
@@ -164,38 +167,58 @@ TargetBuild::Step TargetBuild::requestCode() {
   if (job_.product == Product::Assembly)
     request.add("assembly");
   program_->addTo(request);
-  if (parts_.isQuick(job_)) {
-    thoroughRequest_ = request;
+  if (parts_.isQuick(job_))
     request.add("quick");
-  }
   return toWorker(request);
 }
 
-TargetBuild::Step TargetBuild::finish(const Records &reply) {
+Error TargetBuild::check(const Records &reply, StringRef record) {
   const Plan &plan = artefact_.plan;
-  Warnings &warnings = artefact_.journal.warnings;
-  const char *record = job_.product == Product::Assembly ? "assembly" : "code-object";
-  // What stands in the way may be dead code, which only the whole optimiser removes.
-  if (thoroughRequest_ && !reply.first(record))
-    return toWorker(*std::exchange(thoroughRequest_, std::nullopt));
-  if (Error error = checkWorkersReply(reply, record, *program_, plan, warnings))
+  if (Error error = checkWorkersReply(reply, record, *program_, plan, artefact_.journal.warnings))
     return error;
-  artefact_.bytes = std::make_shared<const std::string>(reply.valueOf(record));
-  const bool isCodeObject = job_.product == Product::CodeObject;
-  if (isCodeObject && watcher_.generated)
-    watcher_.generated(*artefact_.bytes);
+  if (job_.product != Product::CodeObject)
+    return Error::success();
+  if (watcher_.generated)
+    watcher_.generated(reply.valueOf(record));
   // What is in the cache has passed these.
-  if (isCodeObject && artefact_.isFromCache == false) {
-    const llvm::Module &module = program_->module.get();
-    if (Error error =
-            inspectCodeObject(*artefact_.bytes, module, plan.settings, program_->hasIr).takeError())
+  if (artefact_.isFromCache == true)
+    return Error::success();
+  const llvm::Module &module = program_->module.get();
+  Expected<CodeObjectFacts> facts =
+      inspectCodeObject(reply.valueOf(record), module, plan.settings, program_->hasIr);
+  if (!facts)
+    return facts.takeError();
+  if (Error error = checkCallsBetween(program_->objects, module, reply))
+    return error;
+  return checkKernels(*facts, reply, plan.settings.target.processor);
+}
+
+/// What stood in the way may be dead code, or the registers of a function that was compiled apart.
+TargetBuild::Step TargetBuild::redoThoroughly() {
+  job_.quick = false;
+  libraryCalls_.reset();
+  functions_.clear();
+  Journal repeated;
+  Expected<PendingLink> link = prepareLink(repeated);
+  if (!link)
+    return link.takeError();
+  link->carryOut();
+  return requestCode();
+}
+
+TargetBuild::Step TargetBuild::finish(const Records &reply) {
+  const char *record = job_.product == Product::Assembly ? "assembly" : "code-object";
+  const Warnings earlier = artefact_.journal.warnings;
+  if (Error error = check(reply, record)) {
+    if (!parts_.isQuick(job_))
       return error;
-    if (Error error = checkCallsBetween(program_->objects, module, reply))
-      return error;
+    llvm::consumeError(std::move(error));
+    artefact_.journal.warnings = earlier;
+    return redoThoroughly();
   }
+  artefact_.bytes = std::make_shared<const std::string>(reply.valueOf(record));
   if (!cacheKey_.empty() && artefact_.isFromCache == false)
     parts_.cache.store(cacheKey_, reply.serialise());
-  thoroughRequest_.reset();
   libraryCalls_.reset();
   program_.reset();
   return std::nullopt;

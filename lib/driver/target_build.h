@@ -5,6 +5,7 @@
 #include "driver/errands.h"
 #include "driver/inputs.h"
 #include "driver/library_calls.h"
+#include "resolver/engine.h"
 
 namespace bcresolve {
 
@@ -24,6 +25,7 @@ private:
 
   Step start();
   Error read();
+  Expected<PendingLink> prepareLink(Journal &journal);
   Step writeIr();
   std::optional<Records> findInCache();
   Step findFunctions();
@@ -31,6 +33,8 @@ private:
   Step storeFunctions(const Records &reply);
   Step requestCode();
   Step finish(const Records &reply);
+  Step redoThoroughly();
+  Error check(const Records &reply, StringRef record);
 
   Records newRequest() const;
   WorkerRequest toWorker(const Records &request) const;
@@ -50,8 +54,6 @@ private:
   std::map<std::string, std::string> functions_;
   /// The functions that the worker has been asked for.
   std::vector<std::string> awaited_;
-  /// For when the quick way fails.
-  std::optional<Records> thoroughRequest_;
   std::string setting_;
   std::string cacheKey_;
 };

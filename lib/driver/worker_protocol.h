@@ -8,7 +8,8 @@
 //   "quick"; any "function", as an earlier reply gave it; and
 //   "assembly", for text in place of a code object. "count-registers" asks for one "registers"
 //   (VGPRs, AGPRs and SGPRs, with spaces) for the functions of the module and then of each object.
-//     -> "code-object" or "assembly"; any "warning". Else "error", with one of "crashed",
+//     -> "code-object", with a "kernel" and the registers that it "reaches" for each; or
+//        "assembly"; any "warning". Else "error", with one of "crashed",
 //        "shortage", "reads-file" and "no-proc", or with what in the module is at fault: an
 //        "unselected" intrinsic, or a "cause" (see back_end_errors.cpp) with its "subject" and
 //        "in-function". Or one "undefined" for each missing symbol; or one "dropped" for each

@@ -215,6 +215,9 @@ private:
     const bool isWave32 = descriptor.kernel_code_properties &
                           llvm::amdhsa::KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32;
     kernel.waveSize = isWave32 ? 32 : 64;
+    const uint64_t first = descriptor.compute_pgm_rsrc1, third = descriptor.compute_pgm_rsrc3;
+    kernel.descriptor = {(first & 63) + 1, (first >> 6 & 15) + 1, ((third & 63) + 1) * 4,
+                         (first >> 29 & 1) != 0};
     return Error::success();
   }
 

@@ -27,6 +27,16 @@ struct KernelArgument {
   uint64_t pointeeAlignment = 1;
 };
 
+/// What the chip reads, where the other facts come from the metadata. All 0 if it is absent.
+struct DescriptorFacts {
+  /// Registers, in blocks whose size depends on the chip.
+  uint64_t vgprBlocks = 0, sgprBlocks = 0;
+  /// For the chips that take accumulators from the vector registers.
+  uint64_t firstAccumulator = 0;
+  /// From gfx10 on: whether a group may spread over two compute units.
+  bool spansTwoUnits = false;
+};
+
 struct KernelFacts {
   std::string name;
   /// That of its descriptor.
@@ -36,6 +46,7 @@ struct KernelFacts {
   unsigned waveSize = 0;
   uint64_t codeBytes = 0;
   Registers registers;
+  DescriptorFacts descriptor;
   uint64_t vgprSpills = 0, sgprSpills = 0;
   uint64_t ldsBytes = 0, scratchBytes = 0, argumentBytes = 0;
   uint64_t maxWorkgroupSize = 0;

@@ -1,5 +1,6 @@
 #include "codegen/back_end.h"
 
+#include "codegen/llvm_faults.h"
 #include "compat/back_end_interface.h"
 #include "diagnostics.h"
 #include "reply.h"
@@ -81,7 +82,8 @@ BackEnd::BackEnd(const llvm::Module &module, const MachineChoice &choice)
   parts_->machine = createMachine(module.getTargetTriple(), choice);
   parts_->writesAssembly = choice.writesAssembly;
   parts_->passes->add(new llvm::TargetLibraryInfoWrapperPass(module.getTargetTriple()));
-  if (machine().addPassesToEmitFile(*parts_->passes, parts_->stream, nullptr,
+  CuringPasses passes(*parts_->passes);
+  if (machine().addPassesToEmitFile(passes, parts_->stream, nullptr,
                                     choice.writesAssembly ? llvm::CodeGenFileType::AssemblyFile
                                                           : llvm::CodeGenFileType::ObjectFile))
     fail("this LLVM cannot write AMDGPU object files");

@@ -1,6 +1,7 @@
 #include "codegen/compile.h"
 
 #include "codegen/library_functions.h"
+#include "codegen/llvm_faults.h"
 #include "codegen/prepare.h"
 #include "codegen/quick_pipeline.h"
 #include "codegen/register_scan.h"
@@ -29,11 +30,12 @@ MachineChoice choiceIn(const Records &request) {
 
 bool Compiler::answer(const Records &request) {
   std::vector<std::string> objects;
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
   if (const std::string *bitcode = request.first("bitcode")) {
     const NoFiles noFiles;
-    llvm::LLVMContext context;
     replyWithDiagnostics(context);
-    const auto module = readModule(*bitcode, context);
+    module = readModule(*bitcode, context);
     if (request.first("extract")) {
       for (const std::string &name : request.all("extract"))
         reply("function", compileAlone(*module->getFunction(name), choiceIn(request), backEnds_));
@@ -53,7 +55,18 @@ bool Compiler::answer(const Records &request) {
       reply("registers", scanFunctions(object, choiceIn(request)).str());
   for (const std::string &function : request.all("function"))
     objects.push_back(LibraryFunction::parse(function).object);
-  return link(objects);
+  const std::vector<std::string> undefined = undefinedSymbols(objects);
+  for (const std::string &symbol : undefined)
+    reply("undefined", symbol);
+  if (!undefined.empty())
+    return false;
+  const std::string codeObject = linker_.link(objects);
+  for (const auto &[kernel, registers] : scanKernels(codeObject, module.get(), choiceIn(request))) {
+    reply("kernel", kernel);
+    reply("reaches", registers.str());
+  }
+  reply("code-object", codeObject);
+  return true;
 }
 
 std::string Compiler::generate(llvm::Module &module, const Records &request) {
@@ -88,6 +101,7 @@ std::string Compiler::generate(llvm::Module &module, const Records &request) {
     if (function.hasAvailableExternallyLinkage())
       function.deleteBody();
   prepareForBackEnd(module, backEnd.machine(), choice.level);
+  prepareSanitizedLds(module, backEnd.machine());
   refuseUnknownIntrinsics(module);
   // At level 0 it is the back end that drops the branches that are never taken.
   if (knowsAllSymbols && choice.level > 0)
@@ -101,16 +115,6 @@ std::string Compiler::generate(llvm::Module &module, const Records &request) {
     reserveForExternalCalls(module, most);
   }
   return backEnd.generate(module);
-}
-
-bool Compiler::link(llvm::ArrayRef<std::string> objects) {
-  const std::vector<std::string> undefined = undefinedSymbols(objects);
-  for (const std::string &symbol : undefined)
-    reply("undefined", symbol);
-  if (!undefined.empty())
-    return false;
-  reply("code-object", linker_.link(objects));
-  return true;
 }
 
 } // namespace bcresolve::worker

@@ -14,7 +14,6 @@ public:
 
 private:
   std::string generate(llvm::Module &module, const Records &request);
-  bool link(llvm::ArrayRef<std::string> objects);
 
   BackEnds backEnds_;
   ElfLinker linker_;

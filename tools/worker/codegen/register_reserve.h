@@ -20,10 +20,13 @@ struct RegisterCounts {
   static RegisterCounts parse(llvm::StringRef text);
   std::string str() const;
 
-  void raiseTo(const RegisterCounts &other) {
+  /// Whether any has changed.
+  bool raiseTo(const RegisterCounts &other) {
+    const bool isLower = vgprs < other.vgprs || agprs < other.agprs || sgprs < other.sgprs;
     vgprs = std::max(vgprs, other.vgprs);
     agprs = std::max(agprs, other.agprs);
     sgprs = std::max(sgprs, other.sgprs);
+    return isLower;
   }
 };
 

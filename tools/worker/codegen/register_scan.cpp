@@ -4,11 +4,15 @@
 #include "reply.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/Module.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCDisassembler/MCDisassembler.h>
 #include <llvm/MC/MCInst.h>
+#include <llvm/MC/MCInstrInfo.h>
 #include <llvm/MC/MCRegisterInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Object/ELFObjectFile.h>
@@ -32,47 +36,143 @@ void countRegister(llvm::StringRef name, RegisterCounts &counts) {
   }
 }
 
-std::vector<llvm::StringRef> codeOfFunctions(const llvm::object::ELF64LEObjectFile &file) {
-  llvm::StringSet<> names;
-  for (const llvm::object::ELFSymbolRef &symbol : file.symbols())
-    names.insert(orFail(symbol.getName(), unreadable));
-  std::vector<llvm::StringRef> code;
-  for (const llvm::object::ELFSymbolRef &symbol : file.symbols()) {
-    const auto section = orFail(symbol.getSection(), unreadable);
-    if (symbol.getELFType() == llvm::ELF::STT_FUNC && section != file.section_end() &&
-        !names.contains(orFail(symbol.getName(), unreadable).str() + ".kd"))
-      code.push_back(orFail(section->getContents(), unreadable)
-                         .substr(orFail(symbol.getValue(), unreadable), symbol.getSize()));
+struct FunctionScan {
+  RegisterCounts registers;
+  bool isKernel = false;
+  bool hasInvalidInstruction = false;
+  /// gfx1250 reaches registers beyond 256 through a mode, so the count is too low.
+  bool switchesBanks = false;
+};
+
+class Scanner {
+public:
+  /// Making one takes longer than scanning a small kernel, so the last is kept.
+  static const Scanner &of(const MachineChoice &choice) {
+    static std::unique_ptr<Scanner> kept;
+    if (!kept || kept->choice_.processor != choice.processor ||
+        kept->choice_.features != choice.features)
+      kept = std::make_unique<Scanner>(choice);
+    return *kept;
   }
-  return code;
+
+  explicit Scanner(const MachineChoice &choice)
+      : choice_(choice), machine_(createMachine(triple_, choice)),
+        context_(triple_, machine_->getMCAsmInfo(), machine_->getMCRegisterInfo(),
+                 machine_->getMCSubtargetInfo()) {
+    LLVMInitializeAMDGPUDisassembler();
+    // There is none for gfx6 and gfx7.
+    if (llvm::AMDGPU::getIsaVersion(choice.processor).Major >= 8)
+      disassembler_.reset(machine_->getTarget().createMCDisassembler(
+          tableOf(machine_->getMCSubtargetInfo()), context_));
+  }
+
+  /// By name.
+  llvm::StringMap<FunctionScan> scan(llvm::StringRef object) const {
+    const auto file =
+        orFail(llvm::object::ELF64LEObjectFile::create({object, "object"}), unreadable);
+    llvm::StringMap<FunctionScan> functions;
+    for (const llvm::object::ELFSymbolRef &symbol : file.symbols()) {
+      llvm::StringRef name = orFail(symbol.getName(), unreadable);
+      const auto section = orFail(symbol.getSection(), unreadable);
+      if (section == file.section_end())
+        continue;
+      if (symbol.getELFType() == llvm::ELF::STT_FUNC)
+        scanCode(orFail(section->getContents(), unreadable)
+                     .substr(orFail(symbol.getValue(), unreadable) - section->getAddress(),
+                             symbol.getSize()),
+                 functions[name]);
+      else if (name.consume_back(".kd"))
+        functions[name].isKernel = true;
+    }
+    return functions;
+  }
+
+private:
+  void scanCode(llvm::StringRef code, FunctionScan &scan) const {
+    for (uint64_t size = 0; !code.empty(); code = code.substr(size)) {
+      llvm::MCInst instruction;
+      if (!disassembler_ ||
+          disassembler_->getInstruction(instruction, size, llvm::arrayRefFromStringRef(code), 0,
+                                        llvm::nulls()) == llvm::MCDisassembler::Fail) {
+        scan.hasInvalidInstruction = true;
+        return;
+      }
+      scan.switchesBanks |= tableOf(machine_->getMCInstrInfo())
+                                .getName(instruction.getOpcode())
+                                .starts_with("S_SET_VGPR_MSB");
+      for (const llvm::MCOperand &operand : instruction)
+        if (operand.isReg())
+          countRegister(tableOf(machine_->getMCRegisterInfo()).getName(operand.getReg()),
+                        scan.registers);
+    }
+  }
+
+  const llvm::Triple triple_{"amdgcn-amd-amdhsa"};
+  const MachineChoice choice_;
+  const std::unique_ptr<llvm::TargetMachine> machine_;
+  llvm::MCContext context_;
+  std::unique_ptr<llvm::MCDisassembler> disassembler_;
+};
+
+llvm::StringRef symbolOf(const llvm::Value &global) {
+  return llvm::GlobalValue::dropLLVMManglingEscape(global.getName());
+}
+
+/// Raises the counts of each function to those of all that it can call.
+void addCallees(const llvm::Module &module, llvm::StringMap<FunctionScan> &functions) {
+  RegisterCounts throughPointer;
+  for (const auto &[name, scan] : functions)
+    if (const llvm::Function *known = module.getFunction(name);
+        known && !scan.isKernel &&
+        known->hasAddressTaken(nullptr, false, true, /*IgnoreLLVMUsed=*/true))
+      throughPointer.raiseTo(scan.registers);
+  llvm::StringMap<std::vector<llvm::StringRef>> callers;
+  for (const llvm::Function &function : module)
+    for (const llvm::Instruction &instruction : llvm::instructions(function))
+      if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+          call && call->isIndirectCall())
+        functions[symbolOf(function)].registers.raiseTo(throughPointer);
+      else if (call && !call->isInlineAsm() &&
+               call->getIntrinsicID() == llvm::Intrinsic::not_intrinsic)
+        callers[symbolOf(*call->getCalledOperand())].push_back(symbolOf(function));
+  std::vector<llvm::StringRef> pending(callers.keys().begin(), callers.keys().end());
+  while (!pending.empty()) {
+    const llvm::StringRef callee = pending.back();
+    pending.pop_back();
+    for (const llvm::StringRef caller : callers[callee])
+      if (!callee.empty() && functions[caller].registers.raiseTo(functions[callee].registers))
+        pending.push_back(caller);
+  }
 }
 
 } // namespace
 
 RegisterCounts scanFunctions(llvm::StringRef object, const MachineChoice &choice) {
-  const auto file = orFail(llvm::object::ELF64LEObjectFile::create({object, "object"}), unreadable);
-  const std::vector<llvm::StringRef> functions = codeOfFunctions(file);
   RegisterCounts counts;
-  if (functions.empty())
-    return counts;
-  const llvm::Triple triple("amdgcn-amd-amdhsa");
-  const auto machine = createMachine(triple, choice);
-  LLVMInitializeAMDGPUDisassembler();
-  llvm::MCContext context(triple, machine->getMCAsmInfo(), machine->getMCRegisterInfo(),
-                          machine->getMCSubtargetInfo());
-  const std::unique_ptr<llvm::MCDisassembler> disassembler(
-      machine->getTarget().createMCDisassembler(tableOf(machine->getMCSubtargetInfo()), context));
-  for (llvm::StringRef code : functions)
-    for (uint64_t size = 0; !code.empty(); code = code.substr(size)) {
-      llvm::MCInst instruction;
-      if (disassembler->getInstruction(instruction, size, llvm::arrayRefFromStringRef(code), 0,
-                                       llvm::nulls()) == llvm::MCDisassembler::Fail)
-        fail("an object's function has an instruction that " + choice.processor + " lacks");
-      for (const llvm::MCOperand &operand : instruction)
-        if (operand.isReg())
-          countRegister(tableOf(machine->getMCRegisterInfo()).getName(operand.getReg()), counts);
+  for (const auto &[name, scan] : Scanner::of(choice).scan(object)) {
+    if (scan.isKernel)
+      continue;
+    if (scan.hasInvalidInstruction || scan.switchesBanks) {
+      reply("cause", "uncounted-object");
+      reply("in-function", name);
+      fail(scan.switchesBanks ? "it uses more than 256 vector registers"
+                              : "it cannot be disassembled for " + choice.processor);
     }
+    counts.raiseTo(scan.registers);
+  }
   return counts;
+}
+
+std::map<std::string, RegisterCounts>
+scanKernels(llvm::StringRef codeObject, const llvm::Module *module, const MachineChoice &choice) {
+  llvm::StringMap<FunctionScan> functions = Scanner::of(choice).scan(codeObject);
+  if (module)
+    addCallees(*module, functions);
+  std::map<std::string, RegisterCounts> kernels;
+  for (const auto &[name, scan] : functions)
+    if (scan.isKernel)
+      kernels[name.str()] = scan.registers;
+  return kernels;
 }
 
 } // namespace bcresolve::worker
