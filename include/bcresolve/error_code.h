@@ -54,7 +54,8 @@ typedef enum bcr_warning_code {
   BCR_WARNING_VARIABLES_DISAGREE = 2,
   /* An install that comes earlier in the search is damaged or cannot be read. */
   BCR_WARNING_INSTALL_PASSED_OVER = 3,
-  /* One folder seems to hold files of two releases. */
+  /* A control file, whose value is right, comes from another release than the libraries beside it.
+   */
   BCR_WARNING_MIXED_RELEASES = 4,
   /* The libraries are older than the processor. */
   BCR_WARNING_LIBRARIES_PREDATE_TARGET = 5,

@@ -29,8 +29,9 @@ namespace bcresolve {
 /// means the module's own target-cpu, else the machine's GPU. On failure `module` is unchanged.
 ///
 /// Where the module names no processor, wave size or code object version, the choice is recorded in
-/// it. The libraries stay cached for the life of the process. To set options, or to see warnings
-/// and what was chosen, use a DeviceLibraryLinker.
+/// it. Warnings go to the context's diagnostic handler, if you have set one. The libraries stay
+/// cached for the life of the process. To set options, or to see what was chosen, use a
+/// DeviceLibraryLinker.
 llvm::Error linkDeviceLibraries(llvm::Module &module, llvm::StringRef target);
 
 /// An unset option falls to what the module says, then to clang's default. One that contradicts the

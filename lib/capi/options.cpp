@@ -188,6 +188,7 @@ bcr_error *bcr_resolver_create(const bcr_options *options, bcr_resolver **out) {
             "unset it, or give the major version, as in: export BCRESOLVE_LLVM=19");
     }
     given.search.builtInRoot = builtInRoot;
+    given.search.hipLibrary = given.verify.hip.library;
     if (Error error = readBuiltInVariable(system, given.search))
       return error;
     given.verify.hip.timeLimit = given.timeLimit.value_or(given.verify.hip.timeLimit);

@@ -1,6 +1,8 @@
 #include "libraries/install_checks.h"
 
 #include "compat/newer_bitcode.h"
+#include "plan/release_table.h"
+#include "search/machine_hip.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Config/llvm-config.h>
@@ -15,6 +17,20 @@ Error checkReadableBy(unsigned major, const Install &install) {
     return Error::success();
   return tooNewFor(major, producer,
                    compose("{0} ({1})", install.pathOf("ocml"), install.ocml.producer), "");
+}
+
+/// Nothing if `file` was written by the same LLVM as the install's ocml.
+std::optional<Diagnostic> findMixture(const Install &install, StringRef path,
+                                      const CheckedFile &file) {
+  if (file.llvmMajor == 0 || install.ocml.llvmMajor == 0 ||
+      file.llvmMajor == install.ocml.llvmMajor)
+    return std::nullopt;
+  return Diagnostic{
+      BCR_ERROR_DAMAGED_LIBRARY,
+      compose("{0} was written by LLVM {1} and the ocml{2} beside it by LLVM {3}, so the "
+              "folder mixes two releases",
+              path, file.llvmMajor, install.suffix, install.ocml.llvmMajor),
+      "empty the folder, and install one release's device libraries in it"};
 }
 
 } // namespace
@@ -42,32 +58,30 @@ Error checkFiles(const Plan &plan, const Request &request, LibraryCache &cache,
                      : cache.checkLibrary(file.path);
     if (!checked)
       return checked.takeError();
-    if (checked->llvmMajor == 0 || checked->llvmMajor == install.ocml.llvmMajor)
-      continue;
-    Diagnostic mixture =
-        warning(BCR_WARNING_MIXED_RELEASES,
-                compose("{0} was written by LLVM {1} and the ocml{2} beside it by LLVM {3}, so the "
-                        "folder may mix two releases",
-                        file.path, checked->llvmMajor, install.suffix, install.ocml.llvmMajor),
-                "empty the folder, and install one release's device libraries in it");
-    if (!file.control && checked->llvmMajor > request.llvmMajor.value_or(~0U)) {
-      mixture.code = BCR_ERROR_INCOMPATIBLE_LLVM;
-      return fail(std::move(mixture));
-    }
-    if (llvm::none_of(warnings, [](const Diagnostic &earlier) {
+    const std::optional<Diagnostic> mixture = findMixture(install, file.path, *checked);
+    if (mixture && !file.control)
+      return fail(*mixture);
+    // A control holds one number, which has been checked.
+    if (mixture && llvm::none_of(warnings, [](const Diagnostic &earlier) {
           return earlier.warningCode == BCR_WARNING_MIXED_RELEASES;
         }))
-      warnings.push_back(std::move(mixture));
+      warnings.push_back(warning(BCR_WARNING_MIXED_RELEASES, mixture->message, mixture->fix));
   }
   return Error::success();
 }
 
 Error checkWholeInstall(const System &system, const Install &install) {
   LibraryCache cache(system, {});
-  for (Library library : allLibraries)
-    if (library != Library::Ocml && install.has(libraryStem(library)))
-      if (Error error = cache.checkLibrary(install.pathOf(libraryStem(library))).takeError())
-        return error;
+  for (Library library : allLibraries) {
+    if (library == Library::Ocml || !install.has(libraryStem(library)))
+      continue;
+    const std::string path = install.pathOf(libraryStem(library));
+    Expected<CheckedFile> checked = cache.checkLibrary(path);
+    if (!checked)
+      return checked.takeError();
+    if (const std::optional<Diagnostic> mixture = findMixture(install, path, *checked))
+      return fail(*mixture);
+  }
   std::vector<std::pair<Control, Settings>> files;
   for (const bool on : {false, true}) {
     Settings settings;
@@ -84,6 +98,26 @@ Error checkWholeInstall(const System &system, const Install &install) {
       if (Error error = cache.checkControl(install, control, settings).takeError())
         return error;
   return Error::success();
+}
+
+std::optional<Diagnostic> findHeapMismatch(const System &system, const SearchOptions &options,
+                                           const Install &install) {
+  if (install.ocml.llvmMajor < FIRST_LLVM_WITH_HEAP_COUNTERS)
+    return std::nullopt;
+  // Libraries in memory come with a system that has no other files.
+  const std::optional<MachineHip> hip = findMachineHip(
+      system.isInMemory() ? System(system.environment()) : system, options.hipLibrary, install);
+  if (!hip || std::pair(hip->major, hip->minor.value_or(~0U)) >
+                  std::pair<unsigned, unsigned>(LAST_HIP_WITHOUT_MAJOR, LAST_HIP_WITHOUT_MINOR))
+    return std::nullopt;
+  return Diagnostic{
+      BCR_ERROR_UNSUPPORTED_FUNCTION,
+      compose("malloc of the libraries in {0} needs a later runtime than HIP {1}{2}, and would "
+              "write to stray addresses",
+              install.directory, hip->major, hip->minor ? compose(".{0}", *hip->minor) : ""),
+      install.adviseInstead("the ROCm of that HIP") +
+          ";\nif the code is for another machine, point HIP_PATH at a copy of its HIP",
+      {{"runtime", hip->path}}};
 }
 
 void warnOfOldLayout(const Request &request, const Install &install, Warnings &warnings) {

@@ -15,6 +15,10 @@ Error checkFiles(const Plan &plan, const Request &request, LibraryCache &cache, 
 /// but for the ISA files, of which a bad one should cost only its own target.
 Error checkWholeInstall(const System &system, const Install &install);
 
+/// Why the install's malloc would write to stray addresses under the machine's HIP, if it would.
+std::optional<Diagnostic> findHeapMismatch(const System &system, const SearchOptions &options,
+                                           const Install &install);
+
 void warnOfOldLayout(const Request &request, const Install &install, Warnings &warnings);
 
 } // namespace bcresolve

@@ -27,6 +27,9 @@ static const struct retired_file {
     {"oclc_correctly_rounded_sqrt_on", true, true, 0, false},
 };
 
+/* From this LLVM on, ockl's heap needs counters that no HIP up to this one sets. */
+enum { FIRST_LLVM_WITH_HEAP_COUNTERS = 23, LAST_HIP_WITHOUT_MAJOR = 7, LAST_HIP_WITHOUT_MINOR = 2 };
+
 /* Releases, oldest first, by the LLVM that AMD built them with. */
 static const struct rocm_releases {
   unsigned first_llvm;

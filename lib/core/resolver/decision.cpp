@@ -79,6 +79,13 @@ const Diagnostic *Decision::fault() const {
   return nullptr;
 }
 
+bool Decision::usesHeap() const {
+  return llvm::any_of(imports, [](const Import &import) {
+    return llvm::any_of(import.closure.definitions,
+                        [](const Symbol *each) { return each->name == "__ockl_dm_alloc"; });
+  });
+}
+
 std::vector<std::string> Decision::foreignSymbols() const {
   std::vector<std::string> names = imports.front().closure.foreignSymbols;
   for (const Import &other : llvm::drop_begin(imports))

@@ -19,6 +19,7 @@ public:
 
   /// The first that any closure has; null if there is none.
   const Diagnostic *fault() const;
+  bool usesHeap() const;
   std::vector<std::string> foreignSymbols() const;
 
   void applyTo(llvm::Module &module) const;

@@ -174,6 +174,13 @@ Expected<Decision> Engine::tryInstall(const Job &job, const std::shared_ptr<cons
     return error;
   if (const Diagnostic *fault = decision.fault())
     return fail(*fault);
+  if (!job.module || decision.usesHeap())
+    if (std::optional<Diagnostic> mismatch = findHeapMismatch(system_, searchOptions_, *install)) {
+      if (job.module)
+        return fail(std::move(*mismatch));
+      warnings.push_back(
+          warning(BCR_WARNING_RUNTIME_MISMATCH, mismatch->message, mismatch->fix, mismatch->notes));
+    }
   if (job.handsOverFiles)
     if (Error error = checkOneListServes(decision.plan, job.moduleName))
       return error;

@@ -8,6 +8,8 @@
 #include "support/front_end.h"
 
 #include <bcresolve/llvm.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
 
 #include <unistd.h>
@@ -89,6 +91,16 @@ std::optional<Diagnostic> findInvalidOption(const LinkOptions &options) {
 struct ApiCall {
   ForkHold forkHold;
   FrontEndScope frontEnd{FrontEnd::Cpp};
+};
+
+class LinkWarning final : public llvm::DiagnosticInfo {
+public:
+  explicit LinkWarning(StringRef text)
+      : DiagnosticInfo(llvm::DK_Linker, llvm::DS_Warning), text_(text) {}
+  void print(llvm::DiagnosticPrinter &printer) const override { printer << text_; }
+
+private:
+  StringRef text_;
 };
 
 /// The linker behind the one-liner. It is replaced when the environment changes, so that a
@@ -183,7 +195,14 @@ Error linkDeviceLibraries(llvm::Module &module, StringRef target) {
   const ApiCall call;
   // Never destroyed: at exit another thread may still be linking, or LLVM may be shut down.
   static auto *const linker = new ProcessLinker;
-  return linker->get().link(module, target).takeError();
+  Expected<LinkResult> linked = linker->get().link(module, target);
+  if (!linked)
+    return linked.takeError();
+  // Straight to the handler: the context itself would print what that does not take.
+  auto *handler = const_cast<llvm::DiagnosticHandler *>(module.getContext().getDiagHandlerPtr());
+  for (const std::string &text : linked->warnings)
+    handler->handleDiagnostics(LinkWarning(text));
+  return Error::success();
 }
 
 bcr_error_code errorCode(Error &error) {

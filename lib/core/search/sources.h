@@ -47,6 +47,8 @@ struct SearchOptions {
   /// Where the built-in libraries are; empty if this build has none.
   std::string builtInRoot = {};
   std::optional<bool> triesBuiltIn = std::nullopt;
+  /// The HIP that the code is for; empty for the machine's.
+  std::string hipLibrary = {};
 
   bool isExplicit() const { return !deviceLibPath.empty() || !rocmPath.empty(); }
 };

@@ -15,8 +15,11 @@ using emulator::Buffer;
 using emulator::Fault;
 using emulator::FaultKind;
 
-/// ockl's heap_t, which is ready for use when it is all zeros.
-constexpr uint64_t heapBytes = 128 << 10;
+/// ockl's heap_t. It is all zeros but for a counter for each size of block, of the slabs that it
+/// has room to record. Older releases set those themselves, to the same number.
+constexpr uint64_t heapBytes = 128 << 10, firstHeapCounter = 4096, heapCounterStride = 128,
+                   heapCounters = 16;
+constexpr uint32_t recordableSlabs = 256;
 /// It starts with the bytes that are used, and those that there are. A printf that finds it full
 /// prints nothing, so it is far larger than what is allowed.
 constexpr uint32_t printfBytes = 2 * LAUNCH_MAX_OUTPUT_BYTES, printfHeaderBytes = 8;
@@ -148,8 +151,12 @@ private:
     if (slot.kind == LAUNCH_BUFFER)
       return reinterpret_cast<uintptr_t>(buffers_[slot.buffer].data());
     if (slot.kind == LAUNCH_HEAP) {
-      if (!heap_)
+      if (!heap_) {
         heap_ = allocate(heapBytes, true, "malloc's tables");
+        for (uint64_t index = 0; index < heapCounters; ++index)
+          std::memcpy(heap_ + firstHeapCounter + index * heapCounterStride, &recordableSlabs,
+                      sizeof recordableSlabs);
+      }
       return reinterpret_cast<uintptr_t>(heap_);
     }
     if (slot.kind == LAUNCH_PRINTF) {
