@@ -1,7 +1,6 @@
 #include "shim/answer.h"
 
 #include "shim/choice.h"
-#include "shim/host_llvm.h"
 #include "shim/paths.h"
 
 #include <stdatomic.h>
@@ -52,8 +51,7 @@ char *folder_answering(const char *folder, const char *wanted_name, enum purpose
   /* A compiler also takes the status of its output, which may have any name. */
   const bool is_needed = is_rocm || purpose != TO_STAT;
   char *answer = NULL;
-  /* Outside ROCm's own folders, a missing ocml.bc may well be one that `make` is about to build. */
-  if ((is_rocm || (is_plausible && host_llvm_major())) && !is_called_by_resolver())
+  if (is_rocm || is_plausible)
     answer = owner ? folder_completing(owner) : chosen_folder(wanted_name, is_needed);
   free(owner);
   return answer;

@@ -31,6 +31,8 @@ static void report(const struct resolver_api *api, bcr_error *error, bool is_nee
     log_error_once(message, "; reinstall the package that holds it");
   else if (code == BCR_ERROR_NOT_FOUND && is_needed)
     log_error_once(message, "; install rocm-device-libs, or run `bcresolve doctor` to see why");
+  else if (code == BCR_ERROR_UNSUPPORTED_TARGET && is_needed)
+    log_error_once(message, "; install a ROCm that has it, or see `bcresolve targets`");
   else if (error)
     log_debug("%s", message);
   api->error_destroy(error);
@@ -146,7 +148,7 @@ static bcr_error *find_best(const struct resolver_api *api, unsigned llvm_major,
     /* Asking for less would only hide the damage. */
     if (api->error_get_code(error) == BCR_ERROR_DAMAGED_LIBRARY)
       return error;
-    report(api, error, false);
+    report(api, error, api->error_get_code(error) == BCR_ERROR_UNSUPPORTED_TARGET);
   }
   if (!*chosen && version) {
     /* A version is judged only together with a target, and every release has this one. */

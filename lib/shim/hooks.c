@@ -273,19 +273,19 @@ HOOK char *canonicalize_file_name(const char *path) {
 /* ---- Starting the linker --------------------------------------------------------------------- */
 
 HOOK int execv(const char *path, char *const arguments[]) {
-  FORWARD(execv, -1, AT_FDCWD, TO_OPEN, path, arguments);
+  FORWARD(execv, -1, AT_FDCWD, TO_START, path, arguments);
 }
 
 HOOK int execve(const char *path, char *const arguments[], char *const variables[]) {
-  FORWARD(execve, -1, AT_FDCWD, TO_OPEN, path, arguments, variables);
+  FORWARD(execve, -1, AT_FDCWD, TO_START, path, arguments, variables);
 }
 
 HOOK int execvp(const char *path, char *const arguments[]) {
-  FORWARD(execvp, -1, AT_FDCWD, TO_OPEN, path, arguments);
+  FORWARD(execvp, -1, AT_FDCWD, TO_START, path, arguments);
 }
 
 HOOK int execvpe(const char *path, char *const arguments[], char *const variables[]) {
-  FORWARD(execvpe, -1, AT_FDCWD, TO_OPEN, path, arguments, variables);
+  FORWARD(execvpe, -1, AT_FDCWD, TO_START, path, arguments, variables);
 }
 
 /* Unlike the others, these two return the error's number. */
@@ -298,7 +298,7 @@ static int spawn(__typeof__(&posix_spawn) real, const char *name, pid_t *child, 
   const int error = real(child, path, actions, attributes, arguments, variables);
   if (error != ENOENT || !may_be_rocm_path(path))
     return error;
-  char *substitute = find_substitute(name, AT_FDCWD, path, TO_OPEN);
+  char *substitute = find_substitute(name, AT_FDCWD, path, TO_START);
   const bool started =
       substitute && real(child, substitute, actions, attributes, arguments, variables) == 0;
   release_substitute(substitute);

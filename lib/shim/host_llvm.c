@@ -2,19 +2,21 @@
 
 #include "shim/gate.h"
 #include "shim/log.h"
-#include "shim/old_glibc.h"
 #include "shim/paths.h"
 #include "shim/real.h"
 #include "shim/version_text.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <execinfo.h>
 #include <link.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FRAMES = 32 };
+enum { MOST_FRAMES = 64 };
 
 struct stack {
   void *frames[MOST_FRAMES];
@@ -124,43 +126,19 @@ unsigned host_llvm_major(void) {
   return major;
 }
 
-/* The program itself is the first object. */
-static int program_makes_names(struct dl_phdr_info *object, size_t size, void *result) {
-  (void)size;
-  uintptr_t names = 0;
-  size_t names_size = 0;
-  // NOLINTBEGIN(performance-no-int-to-ptr): the loader gives addresses as integers.
-  for (int index = 0; index < object->dlpi_phnum; ++index) {
-    if (object->dlpi_phdr[index].p_type != PT_DYNAMIC)
-      continue;
-    for (const ElfW(Dyn) *entry = (void *)(object->dlpi_addr + object->dlpi_phdr[index].p_vaddr);
-         entry->d_tag != DT_NULL; ++entry) {
-      names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
-      names_size = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : names_size;
-    }
+/* Searching a large library takes tens of milliseconds, so the answers are kept, each in the lowest
+ * bit of its file's hash. */
+static bool carries_llvm(const struct dl_phdr_info *object) {
+  static _Atomic uint64_t answers[256];
+  const uint64_t key = (hash_of(object->dlpi_name, strlen(object->dlpi_name)) ^ object->dlpi_addr)
+                       << 1;
+  _Atomic uint64_t *slot = &answers[(key >> 13) % COUNT(answers)];
+  uint64_t answer = atomic_load(slot);
+  if (answer >> 1 != key >> 1) {
+    answer = key | (major_in_object(object) != 0);
+    atomic_store(slot, answer);
   }
-  /* The loader has added the base, unless the table of entries is read-only. */
-  const char *table = (const char *)(names < object->dlpi_addr ? names + object->dlpi_addr : names);
-  // NOLINTEND(performance-no-int-to-ptr)
-  static const char *const makers[] = {"mkdir", "mkdirat", "symlink", "symlinkat"};
-  for (size_t index = 0; index < COUNT(makers); ++index)
-    *(bool *)result |=
-        REAL(memmem)(table, names_size, makers[index], strlen(makers[index]) + 1) != NULL;
-  return 1;
-}
-
-bool is_file_tool(void) {
-  static const char *const interpreters[] = {"Py_Initialize", "perl_run", "ruby_init",
-                                             "lua_newstate", "napi_module_register"};
-  bool is_tool = false;
-  loader_enter();
-  dl_iterate_phdr(program_makes_names, &is_tool);
-  for (size_t index = 0; is_tool && index < COUNT(interpreters); ++index)
-    is_tool = !dlsym(RTLD_DEFAULT, interpreters[index]);
-  /* A failed look-up is not the program's to find. */
-  dlerror();
-  loader_leave();
-  return is_tool && !host_llvm_major();
+  return answer & 1;
 }
 
 static int is_calling_resolver(struct dl_phdr_info *object, size_t size, void *stack) {
@@ -168,12 +146,40 @@ static int is_calling_resolver(struct dl_phdr_info *object, size_t size, void *s
   return is_resolver(object) && nearest_frame(object, stack) < MOST_FRAMES;
 }
 
-bool is_called_by_resolver(void) {
-  /* More than the return address, which may be in another interposer. */
+static int is_calling_llvm(struct dl_phdr_info *object, size_t size, void *stack) {
+  (void)size;
+  return nearest_frame(object, stack) < MOST_FRAMES && carries_llvm(object);
+}
+
+/* They read a file with the same code as a compiler, and keep its bytes. */
+static bool is_copying_tool(void) {
+  static const char *const names[] = {"llvm-ar",
+                                      "llvm-ranlib",
+                                      "llvm-lib",
+                                      "llvm-cat",
+                                      "llvm-strip",
+                                      "llvm-objcopy",
+                                      "llvm-offload-binary",
+                                      "clang-offload-bundler",
+                                      "clang-offload-packager"};
+  for (size_t index = 0; index < COUNT(names); ++index) {
+    const char *found = strstr(program_invocation_short_name, names[index]);
+    if (found && !isalpha((unsigned char)found[strlen(names[index])]))
+      return true;
+  }
+  return false;
+}
+
+enum caller find_caller(void) {
+  /* More than the return address, which may be in another interposer, or in a script that the
+   * compiler has called. */
   struct stack stack;
   loader_enter();
   stack.depth = backtrace(stack.frames, MOST_FRAMES);
-  const bool is_resolver_call = dl_iterate_phdr(is_calling_resolver, &stack) != 0;
+  const enum caller caller = is_copying_tool() || dl_iterate_phdr(is_calling_resolver, &stack)
+                                 ? CALLER_NEEDS_TRUTH
+                             : dl_iterate_phdr(is_calling_llvm, &stack) ? CALLER_COMPILER
+                                                                        : CALLER_OTHER;
   loader_leave();
-  return is_resolver_call;
+  return caller;
 }

@@ -57,11 +57,11 @@ static char *find_fuller_listing(int descriptor, const char *path) {
   if (tidy)
     tidy_path(tidy);
   char *fuller = NULL;
-  /* A folder that was opened and is not there is a view. In a real one, a program without an LLVM
-   * is `ls`, `cp` or the like, and must see what is there. */
-  if (tidy &&
-      (access(path, F_OK) != 0 || ((lists(descriptor, "ocml") || is_rocm_bitcode_folder(tidy)) &&
-                                   lacks_retired_file(descriptor) && host_llvm_major())))
+  /* A folder that was opened and is not there is a view. In a real one, anyone but a compiler is
+   * `ls`, `cp` or the like, and must see what is there. */
+  if (tidy && (access(path, F_OK) != 0 ||
+               ((lists(descriptor, "ocml") || is_rocm_bitcode_folder(tidy)) &&
+                lacks_retired_file(descriptor) && find_caller() == CALLER_COMPILER)))
     fuller = folder_answering(tidy, NULL, TO_OPEN);
   if (fuller)
     log_debug("opendir: %s is completed from %s", path, fuller);

@@ -20,13 +20,24 @@
 /* The hash of the absolute path of the library that this thread was last told is there. */
 static _Thread_local __attribute__((tls_model("initial-exec"))) uint64_t last_claim;
 
-static char *substitute_library(const char *path, enum purpose purpose) {
+static void report_missing(const char *name, enum purpose purpose) {
+  /* A compiler also takes the status of its output, which may have any name. */
+  if (strncmp(name, "oclc_isa_", strlen("oclc_isa_")) == 0 && purpose != TO_STAT)
+    log_error_once(name,
+                   " is not among the device libraries that this program was given; `bcresolve "
+                   "targets` shows which have it, for `bcresolve run --rocm-path`");
+  log_debug("the install has no %s, and another install's would not match its libraries", name);
+}
+
+static char *substitute_library(const char *path, enum purpose purpose, enum caller caller) {
   const char *name = last_component(path);
   char *folder = name == path ? strdup(".") : strndup(path, (size_t)(name - 1 - path));
-  char *answer = folder ? folder_answering(folder, name, purpose) : NULL;
+  char *answer = folder && (caller == CALLER_COMPILER || is_rocm_library_place(folder))
+                     ? folder_answering(folder, name, purpose)
+                     : NULL;
   char *substitute = answer ? real_path_in(answer, name, "") : NULL;
   if (answer && !substitute)
-    log_debug("the install has no %s, and another install's would not match its libraries", name);
+    report_missing(name, purpose);
   free(answer);
   free(folder);
   return substitute;
@@ -34,7 +45,7 @@ static char *substitute_library(const char *path, enum purpose purpose) {
 
 static char *substitute_linker(const char *path) {
   /* Starting a program also fails as not found if it exists and its interpreter does not. */
-  if (access(path, F_OK) == 0 || is_called_by_resolver())
+  if (access(path, F_OK) == 0)
     return NULL;
   char *root = strndup(path, linker_root_length(path));
   char *linker = root ? linker_for(root) : NULL;
@@ -71,32 +82,29 @@ static char *substitute_folder(const char *path, enum purpose purpose) {
   return view;
 }
 
-/* Whether the program shows that it means to write `path`, and so must see the disk as it is. */
-static bool is_about_to_write(int at, const char *path, const char *absolute,
-                              enum purpose purpose) {
-  if (is_named_as_output(absolute))
-    return true;
-  if (purpose == TO_OPEN && is_library_name(last_component(path)))
-    return false;
-  /* That is how cp, mv, ln and install hold the folder that they write to. */
-  const int flags = at == AT_FDCWD || path[0] == '/' ? 0 : fcntl(at, F_GETFL);
-  return (flags > 0 && (flags & O_PATH)) || is_in_destination(absolute);
+/* Anyone but a compiler may be asking in order to write, and so must learn the truth. */
+static bool is_entitled(enum caller caller, enum purpose purpose, const char *name) {
+  return caller == CALLER_COMPILER ||
+         (caller == CALLER_OTHER &&
+          (purpose == TO_START || (purpose == TO_OPEN && is_library_name(name))));
 }
 
 static char *substitute_path(int at, const char *path, enum purpose purpose) {
   const char *name = last_component(path);
-  char *tidy = tidy_copy(at, path);
+  const enum caller caller = find_caller();
+  char *tidy =
+      is_entitled(caller, purpose, name) && !is_users_file(path) ? tidy_copy(at, path) : NULL;
   char *absolute = tidy ? absolute_copy(tidy) : NULL;
   const uint64_t hash = absolute ? hash_of(absolute, strlen(absolute)) : 0;
   char *substitute = NULL;
-  if (!tidy || (absolute && is_about_to_write(at, path, absolute, purpose))) {
+  if (!tidy) {
     substitute = NULL;
   } else if (purpose == TO_CHECK_WRITING) {
     /* clang gives up on an output that is there and may not be written. Once we have said that it
      * is there, the only way back is to let the write go on, to the real path. */
     substitute = hash && hash == last_claim ? strdup("/dev/null") : NULL;
   } else if (is_library_name(name)) {
-    substitute = substitute_library(tidy, purpose);
+    substitute = substitute_library(tidy, purpose, caller);
     last_claim = substitute && purpose != TO_OPEN ? hash : 0;
   } else if (*name && linker_root_length(tidy) > 0) {
     substitute = substitute_linker(tidy);

@@ -7,8 +7,10 @@
 enum purpose {
   /* Never answered. */
   TO_WRITE,
-  /* To read a file, list a folder or start a program. */
+  /* To read a file or list a folder. */
   TO_OPEN,
+  /* To run a program. */
+  TO_START,
   /* To learn whether it is there, which may be a consumer's probe or a look before a write. */
   TO_LOOK,
   /* The same, with its size and times. */

@@ -2,6 +2,7 @@
 
 #include "shim/answer.h"
 #include "shim/choice.h"
+#include "shim/command_line.h"
 #include "shim/gate.h"
 #include "shim/host_llvm.h"
 #include "shim/log.h"
@@ -47,7 +48,8 @@ char *find_translation(int descriptor, const char *path) {
     return NULL;
   char *translation = NULL;
   const unsigned producer = producer_major(descriptor);
-  if (producer && host_llvm_major() && producer > reading_llvm() && !is_called_by_resolver()) {
+  if (producer && find_caller() == CALLER_COMPILER && producer > reading_llvm() &&
+      !is_users_file(path)) {
     char *real = realpath(path, NULL);
     char *owner = real ? strndup(real, (size_t)(last_component(real) - 1 - real)) : NULL;
     char *folder = owner ? folder_completing(owner) : NULL;

@@ -32,7 +32,6 @@ if(BCRESOLVE_SANITIZE)
 endif()
 
 bcresolve_add_tests(shim-tests SOME_SLOW choice_test.cpp hooks_test.cpp machine.cpp safety_test.cpp)
-target_compile_definitions(shim-tests PRIVATE $<$<BOOL:${BCRESOLVE_SANITIZE}>:PROBE_IS_SANITIZED>)
 if(NOT BCRESOLVE_SANITIZE)
   target_sources(shim-tests PRIVATE consumers_test.cpp run_test.cpp writers_test.cpp)
 endif()

@@ -9,36 +9,36 @@ Words reading(const std::string &name, const std::string &folder = staleFolder) 
   return {"open", folder + "/" + name};
 }
 
-Words asking(const std::string &name) {
-  return {"access", staleFolder + "/" + name};
+Words asking(const std::string &name, unsigned llvm = 19) {
+  return asCompiler(llvm) + Words{"access", staleFolder + "/" + name};
 }
 
 } // namespace
 
 TEST_CASE("the version in a static LLVM's text decides the install") {
   const Machine machine;
-  CHECK(machine.probe(loadLlvm(15) + reading("ocml.bc")) == Words{sizeOf("5.2.3")});
-  CHECK(machine.probe(loadLlvm(19) + reading("ocml.bc")) == Words{sizeOf("6.4.3")});
+  CHECK(machine.probe(asCompiler(15) + reading("ocml.bc")) == Words{sizeOf("5.2.3")});
+  CHECK(machine.probe(asCompiler(19) + reading("ocml.bc")) == Words{sizeOf("6.4.3")});
 }
 
 TEST_CASE("of two LLVMs that are not the caller, the older decides") {
-  CHECK(Machine().probe(loadLlvm(19) + loadLlvm(15) + reading("ocml.bc")) ==
-        Words{sizeOf("5.2.3")});
+  CHECK(Machine().probe(Words{"load", asCompiler(19)[1], "load", asCompiler(15)[1]} +
+                        reading("ocml.bc")) == Words{sizeOf("5.2.3")});
 }
 
 TEST_CASE("of two LLVMs, the one that makes the call decides") {
   const Words loadReader = {"load", builtFile("test/shim/libshim-mock-llvm-reader.so")};
-  CHECK(Machine().probe(loadLlvm(15) + loadReader) == Words{sizeOf("6.4.3")});
+  CHECK(Machine().probe(asCompiler(15) + loadReader) == Words{sizeOf("6.4.3")});
 }
 
 TEST_CASE("an LLVM that is loaded after the first miss still gets what it can read") {
-  CHECK(Machine().probe(asking("ocml.bc") + loadLlvm(15) + reading("ocml.bc")) ==
-        Words{"0", sizeOf("5.2.3")});
+  CHECK(Machine().probe(reading("ocml.bc") + asCompiler(15) + reading("ocml.bc")) ==
+        Words{sizeOf("6.4.3"), sizeOf("5.2.3")});
 }
 
 TEST_CASE("BCRESOLVE_LLVM overrides the LLVM that was found") {
   const Machine machine;
-  const Words actions = loadLlvm(19) + reading("ocml.bc");
+  const Words actions = asCompiler(19) + reading("ocml.bc");
   CHECK(machine.probe(actions, {{"BCRESOLVE_LLVM", "15"}}) == Words{sizeOf("5.2.3")});
   CHECK(machine.probe(actions, {{"BCRESOLVE_LLVM", "new"}}) == Words{notFound});
 }
@@ -52,7 +52,8 @@ TEST_CASE("an install that serves the machine's GPU is preferred") {
                   "simd_count 192\ngfx_target_version 110000\n");
   CHECK(machine.probe(reading("ocml.bc")) == Words{sizeOf("6.4.3")});
   machine.remove("opt/rocm-6.4.3");
-  CHECK(machine.probe(reading("ocml.bc")) == Words{sizeOf("5.2.3")});
+  CHECK(machine.shimmed(Words{probeProgram()} + reading("ocml.bc")).lines() ==
+        Words{sizeOf("5.2.3")});
 }
 
 TEST_CASE("an ISA file can decide the install, but never comes from a second one") {
@@ -60,7 +61,11 @@ TEST_CASE("an ISA file can decide the install, but never comes from a second one
   machine.link("opt/rocm", "rocm-5.2.3");
   const Words isa = asking("oclc_isa_version_1100.bc");
   CHECK(machine.probe(isa + reading("ocml.bc")) == Words{"0", sizeOf("6.4.3")});
-  CHECK(machine.probe(reading("ocml.bc") + isa) == Words{sizeOf("5.2.3"), notFound});
+  const Outcome late =
+      machine.shimmed(Words{probeProgram()} + asCompiler() + reading("ocml.bc") + isa);
+  CHECK(late.lines() == Words{sizeOf("5.2.3"), notFound});
+  CHECK_THAT(late.err,
+             mentions("oclc_isa_version_1100.bc is not among") && mentions("--rocm-path"));
 }
 
 TEST_CASE("no ABI file is served that the libraries do not know") {
@@ -118,18 +123,20 @@ TEST_CASE("a folder that exists is completed from itself, never from another ins
   const std::string folder = machine.path(relative);
   machine.removeRetiredFiles(relative);
   machine.remove(relative + "/opencl.bc");
-  CHECK(machine.probe(Words{"access", folder + "/oclc_daz_opt_on.bc"} +
-                      reading("ocml.amdgcn.bc", folder) + reading("opencl.bc", folder) +
-                      reading("oclc_isa_version_1100.bc", folder)) ==
-        Words{"0", sizeOf("5.2.3"), notFound, notFound});
+  CHECK(machine
+            .shimmed(Words{probeProgram()} + asCompiler() +
+                     Words{"access", folder + "/oclc_daz_opt_on.bc"} +
+                     reading("ocml.amdgcn.bc", folder) + reading("opencl.bc", folder) +
+                     reading("oclc_isa_version_1100.bc", folder))
+            .lines() == Words{"0", sizeOf("5.2.3"), notFound, notFound});
 }
 
 TEST_CASE("links in the working directory are completed from the install that they lead to") {
   const Machine machine;
   machine.link("work/opencl.bc", machine.path(Machine::folderOf("5.2.3") + "/opencl.bc"));
-  CHECK(machine.probe(loadLlvm(19) + reading("ocml.bc", ".")) == Words{sizeOf("5.2.3")});
+  CHECK(machine.probe(asCompiler(19) + reading("ocml.bc", "=.")) == Words{sizeOf("5.2.3")});
   machine.write("work/opencl.bc", readFile(deviceLibraries("5.2.3") + "/opencl.bc"));
-  CHECK(machine.probe(loadLlvm(19) + reading("ocml.bc", ".")) == Words{notFound});
+  CHECK(machine.probe(asCompiler(19) + reading("ocml.bc", "=.")) == Words{notFound});
 }
 
 TEST_CASE("moving the link /opt/rocm does not change a running program's install",

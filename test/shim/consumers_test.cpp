@@ -81,21 +81,24 @@ TEST_CASE("mlir-opt 19 gets its libraries and its linker") {
   checkMlirCured("19", "sin.mlir", {"--rocdl-attach-target=chip=gfx906", "--gpu-module-to-binary"});
 }
 
-TEST_CASE("llvm-link reads ./opencl.bc as XLA does") {
-  const Machine machine;
-  // llvm-link keeps only the functions that an earlier file calls.
-  machine.write("work/k.ll", "declare float @_Z3sinf(float)\n"
-                             "define float @k(float %x) {\n"
-                             "  %y = call float @_Z3sinf(float %x)\n"
-                             "  ret float %y\n"
-                             "}\n");
-  const Words command = {systemProgram("llvm-link-19"), "-S", "k.ll", "./opencl.bc"};
-  const Outcome failed = machine.alone(command);
-  CHECK(failed.status == 1);
-  CHECK_THAT(failed.err, mentions("No such file"));
-  const Outcome linked = machine.shimmed(command);
-  REQUIRE(linked.status == 0);
-  CHECK_THAT(linked.out, mentions("@__ocml_sin_f32("));
+TEST_CASE("a relative name on the command line is the user's own file") {
+  const Machine machine({"10.1"});
+  const std::string linker = systemProgram("llvm-link-19");
+  for (const char *name : {"hip.bc", "./ocml.bc"})
+    CHECK_THAT(machine.shimmed({linker, "-S", name}).err, mentions("No such file"));
+  CHECK(machine.shimmed({linker, "-S", "../" + Machine::folderOf("10.1") + "/ocml.bc"}).status ==
+        1);
+  CHECK(machine.shimmed({linker, "-S", machine.path(Machine::folderOf("10.1") + "/ocml.bc")})
+            .status == 0);
+}
+
+TEST_CASE("a chip that no install has is served by the built-in libraries, or gets advice") {
+  const Machine machine({"5.2.3"});
+  checkCured(machine, clang("19", "hip", "gfx1100"), {{"BCRESOLVE_BUILT_IN", "1"}});
+  const Outcome refused = machine.shimmed(clang("19", "hip", "gfx1100"));
+  CHECK(refused.status == 1);
+  CHECK_THAT(refused.err.substr(0, refused.err.find('\n')),
+             mentions("do not support gfx1100") && mentions("bcresolve targets"));
 }
 
 TEST_CASE("clang works with ROCM_PATH naming a root that an upgrade removed") {
@@ -178,7 +181,8 @@ TEST_CASE("clang gets the install that has its processor and its code object ver
 TEST_CASE("a retired library is served as a valid empty module") {
   const std::string version = GENERATE("15", "19", "22");
   const Machine machine;
-  const Words command = {systemProgram("llvm-link-" + version), "-S", "hc.bc", "irif.amdgcn.bc"};
+  const Words command = {systemProgram("llvm-link-" + version), "-S", staleFolder + "/hc.bc",
+                         staleFolder + "/irif.amdgcn.bc"};
   CHECK(machine.alone(command).status == 1);
   const Outcome linked = machine.shimmed(command);
   REQUIRE(linked.status == 0);
@@ -190,9 +194,9 @@ TEST_CASE("a generated switch file holds the value in its name") {
   const Machine machine({"5.2.3"});
   machine.removeRetiredFiles(Machine::folderOf("5.2.3"));
   const std::string reader = systemProgram("llvm-dis-15");
-  CHECK_THAT(machine.shimmed({reader, "oclc_daz_opt_on.bc", "-o", "-"}).out,
+  CHECK_THAT(machine.shimmed({reader, staleFolder + "/oclc_daz_opt_on.bc", "-o", "-"}).out,
              mentions("@__oclc_daz_opt") && mentions("constant i8 1"));
-  CHECK_THAT(machine.shimmed({reader, "oclc_daz_opt_off.bc", "-o", "-"}).out,
+  CHECK_THAT(machine.shimmed({reader, staleFolder + "/oclc_daz_opt_off.bc", "-o", "-"}).out,
              mentions("@__oclc_daz_opt") && mentions("constant i8 0"));
 }
 
@@ -215,6 +219,6 @@ TEST_CASE("make sees no phantom ocml.bc") {
 TEST_CASE("cp cannot write into a folder that only the shim shows") {
   const Machine machine;
   const std::string folder = machine.path("gone/rocm/amdgcn/bitcode");
-  REQUIRE(machine.probe({"access", folder}) == Words{"0"});
+  REQUIRE(machine.probe(asCompiler() + Words{"access", folder}) == Words{"0"});
   CHECK(machine.shimmed({"/bin/cp", machine.write("new.bc", "x"), folder + "/"}).status == 1);
 }

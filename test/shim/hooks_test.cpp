@@ -15,7 +15,12 @@ void checkAnswered(const Machine &machine, const Words &calls, const std::string
   for (const std::string &call : calls) {
     CAPTURE(call, path);
     CHECK(machine.alone({probeProgram(), call, path}).lines() == Words{notFound});
-    CHECK(machine.probe({call, path, call, "/opt/absent/other.bc"}) == Words{expected, notFound});
+    const Words actions = {call, path, call, "/opt/absent/other.bc"};
+    CHECK(machine.probe(asCompiler() + actions) == Words{expected, notFound});
+    // Anyone else may be looking before a write, even with an LLVM loaded.
+    const bool isProbe = std::regex_search(call, std::regex("stat|access|real|canon"));
+    CHECK(machine.probe(Words{"load", asCompiler()[1]} + actions) ==
+          Words{isProbe ? notFound : expected, notFound});
   }
 }
 
@@ -68,7 +73,7 @@ TEST_CASE("a write is never redirected") {
 TEST_CASE("a file is created where and as the program says") {
   namespace fs = std::filesystem;
   const Machine machine;
-  CHECK(machine.probe(loadLlvm(19) + Words{"open-to-create", "ocml.bc"}) == Words{"0"});
+  CHECK(machine.probe(asCompiler(19) + Words{"open-to-create", "ocml.bc"}) == Words{"0"});
   const fs::perms mode = fs::status(machine.path("work/ocml.bc")).permissions();
   CHECK((mode & ~fs::perms::group_read) == (fs::perms::owner_read | fs::perms::owner_write));
 }
@@ -95,7 +100,7 @@ TEST_CASE("a place that a ROCm variable names is answered, whatever its name") {
   const Machine machine;
   CHECK(machine.probe({"open", "/gone/amdgcn/bitcode/ocml.bc"}, {{"ROCM_PATH", "/gone/"}}) ==
         Words{sizeOf("6.4.3")});
-  CHECK(machine.probe({"access", "/gone", "open", "/gone/ocml.bc"},
+  CHECK(machine.probe(asCompiler() + Words{"access", "/gone", "open", "/gone/ocml.bc"},
                       {{"HIP_DEVICE_LIB_PATH", "/gone"}}) == Words{"0", sizeOf("6.4.3")});
 }
 
@@ -108,7 +113,7 @@ TEST_CASE("other paths are left alone, even in a process with an LLVM") {
              staleFolder + "/oclc_unknown.bc", "/usr/local/amdgcn/bitcode",
              "/home/rocm-build/amdgcn/bitcode"}) {
     CAPTURE(path);
-    CHECK(machine.probe(loadLlvm(19) + Words{"stat", path}) == Words{notFound});
+    CHECK(machine.probe(asCompiler(19) + Words{"stat", "=" + path}) == Words{notFound});
   }
 }
 
@@ -117,43 +122,43 @@ TEST_CASE("an install with the old names answers to the new ones") {
         Words{sizeOf("2.7.0", "ocml.amdgcn.bc"), sizeOf("2.7.0", "hc.amdgcn.bc")});
 }
 
-TEST_CASE("bare names are answered only once the process carries an LLVM") {
-  const Words asking = {"access", "opencl.bc", "open", "./opencl.bc", "realpath", "opencl.bc"};
+TEST_CASE("bare names are answered only for a compiler") {
+  const Words asking = {"access", "=opencl.bc", "open", "=./opencl.bc", "realpath", "=opencl.bc"};
   const std::string size = sizeOf("6.4.3", "opencl.bc");
   const Words expected = {notFound, notFound, notFound, "0", size, size};
   const Machine machine(noRocm);
   SECTION("with /opt/rocm linking to the install") {
     machine.addLibraries("opt/rocm-5.4.1/amdgcn/bitcode");
     machine.link("opt/rocm", "rocm-5.4.1");
-    CHECK(machine.probe(asking + loadLlvm(19) + asking) == expected);
+    CHECK(machine.probe(asking + asCompiler(19) + asking) == expected);
   }
   SECTION("with only ROCM_HOME leading to it") {
     machine.addLibraries("elsewhere/amdgcn/bitcode");
-    CHECK(machine.probe(asking + loadLlvm(19) + asking,
+    CHECK(machine.probe(asking + asCompiler(19) + asking,
                         {{"ROCM_HOME", machine.path("elsewhere")}}) == expected);
   }
 }
 
 TEST_CASE("the resolver's own LLVM does not count as the program's") {
-  CHECK(Machine().probe({"access", ocml, "access", "ocml.bc"}) == Words{"0", notFound});
+  CHECK(Machine().probe({"open", ocml, "open", "=ocml.bc"}) == Words{sizeOf("6.4.3"), notFound});
 }
 
-TEST_CASE("a listing keeps its entries, and gains retired files only for an LLVM") {
+TEST_CASE("a listing keeps its entries, and gains retired files only for a compiler") {
   const Machine machine;
   const std::string relative = Machine::folderOf("6.4.3");
   machine.write(relative + "/README", "kept");
   const Words listing = {"opendir", machine.path(relative)};
   const int whole = std::stoi(machine.alone(Words{probeProgram()} + listing).out);
-  CHECK(machine.probe(loadLlvm(19) + listing) == Words{std::to_string(whole)});
+  CHECK(machine.probe(asCompiler(19) + listing) == Words{std::to_string(whole)});
   machine.removeRetiredFiles(relative);
   // The four that were removed, and hc and irif.
-  CHECK(machine.probe(listing + loadLlvm(19) + listing) ==
+  CHECK(machine.probe(listing + asCompiler(19) + listing) ==
         Words{std::to_string(whole - 4), std::to_string(whole + 2)});
 }
 
 TEST_CASE("BCRESOLVE_DEBUG logs each redirect") {
   const Machine machine;
-  const Words command = {probeProgram(), "stat", ocml, "fopen", ocml};
+  const Words command = Words{probeProgram()} + asCompiler() + Words{"stat", ocml, "fopen", ocml};
   const std::string redirect = ocml + " -> " + machine.path(Machine::folderOf("6.4.3"));
   CHECK_THAT(machine.shimmed(command, {{"BCRESOLVE_DEBUG", "1"}}).err,
              mentions("debug: stat: " + redirect) && mentions("debug: fopen: " + redirect));

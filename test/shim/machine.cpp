@@ -1,7 +1,5 @@
 #include "machine.h"
 
-#include <algorithm>
-
 #include <filesystem>
 
 namespace bcresolve::test {
@@ -32,11 +30,6 @@ Outcome Machine::alone(const Words &command, const Variables &extra) const {
 
 Outcome Machine::shimmed(const Words &command, Variables extra) const {
   extra.emplace("LD_PRELOAD", SHIM);
-#ifdef PROBE_IS_SANITIZED
-  // The sanitizer's runtime calls mkdir, so the shim would take the last word for a place to write.
-  if (std::count(command.begin(), command.end(), probeProgram()) > 0)
-    return alone(command + Words{"ignored"}, extra);
-#endif
   return alone(command, extra);
 }
 
@@ -61,8 +54,8 @@ std::string probeProgram() {
   return builtFile("test/shim/shim-probe");
 }
 
-Words loadLlvm(unsigned major) {
-  return {"load", builtFile("test/shim/libshim-mock-llvm-" + std::to_string(major) + ".so")};
+Words asCompiler(unsigned major) {
+  return {"call-from", builtFile("test/shim/libshim-mock-llvm-" + std::to_string(major) + ".so")};
 }
 
 std::string sizeOf(const std::string &release, const std::string &name) {

@@ -32,8 +32,8 @@ public:
 };
 
 std::string probeProgram();
-/// The probe's action that loads a mock of LLVM 15 or 19.
-Words loadLlvm(unsigned major);
+/// The probe's action that loads a mock of LLVM 15 or 19, and makes the later calls from there.
+Words asCompiler(unsigned major = 19);
 /// As the probe prints it: the size tells one release's file from another's.
 std::string sizeOf(const std::string &release, const std::string &name = "ocml.bc");
 

@@ -68,17 +68,23 @@ static long count_mappings(const char *name) {
   return maps && fclose(maps) == 0 ? count : -1;
 }
 
+static long (*call_from_llvm)(long (*)(const char *, const char *), const char *, const char *);
+
 /* The actions that print nothing. */
 static bool prepare(const char *action, const char *path) {
   bool succeeded = false;
-  if (strcmp(action, "load") == 0)
-    succeeded = dlopen(path, RTLD_NOW | RTLD_LOCAL) != NULL;
-  else if (strcmp(action, "chdir") == 0)
+  if (strcmp(action, "load") == 0 || strcmp(action, "call-from") == 0) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    succeeded = library != NULL;
+    if (library && strcmp(action, "call-from") == 0)
+      call_from_llvm = (__typeof__(call_from_llvm))dlsym(library, "mock_llvm_call");
+  } else if (strcmp(action, "chdir") == 0) {
     succeeded = chdir(path) == 0;
-  else if (strcmp(action, "shell") == 0)
+  } else if (strcmp(action, "shell") == 0) {
     succeeded = system(path) == 0; // NOLINT(bugprone-command-processor): the test wrote it.
-  else
+  } else {
     return false;
+  }
   if (!succeeded)
     printf("%s failed\n", action);
   return true;
@@ -101,8 +107,11 @@ int main(int argc, char **argv) {
   for (int index = 1; index + 1 < argc; index += 2) {
     if (prepare(argv[index], argv[index + 1]))
       continue;
+    /* After "=", a name is the program's own idea, and no argument. */
+    const char *path = argv[index + 1] + (argv[index + 1][0] == '=');
     errno = EDOM;
-    const long result = measure(argv[index], argv[index + 1]);
+    const long result =
+        call_from_llvm ? call_from_llvm(measure, argv[index], path) : measure(argv[index], path);
     if (result == -1)
       puts(errno == ENOENT ? "not found" : strerror(errno));
     else

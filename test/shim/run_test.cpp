@@ -31,7 +31,7 @@ TEST_CASE("run puts the program and its children under the shim") {
 
 TEST_CASE("run keeps an existing LD_PRELOAD, in front, and adds the shim once") {
   const Machine machine(noRocm);
-  const std::string other = loadLlvm(19).back();
+  const std::string other = asCompiler(19).back();
   const Words show = {"/usr/bin/printenv", "LD_PRELOAD"};
   CHECK(machine.alone(under(under(show)), {{"LD_PRELOAD", other}}).lines() ==
         Words{other + ":" + fs::canonical(SHIM).string()});
@@ -91,7 +91,7 @@ TEST_CASE("run's search options reach the shim") {
 
 TEST_CASE("a path given to run is the only place that is served") {
   const Machine machine;
-  const Words asLlvm15 = Words{probeProgram()} + loadLlvm(15) + Words{"open", "ocml.bc"};
+  const Words asLlvm15 = Words{probeProgram()} + asCompiler(15) + Words{"open", "ocml.bc"};
   const Words onlyNew = {"--device-lib-path", machine.path(Machine::folderOf("6.4.3"))};
   CHECK(machine.alone(under(asLlvm15, onlyNew)).lines() == Words{notFound});
   const Outcome refused = machine.alone(under({"echo", "ran"}, {"--rocm-path", "/gone"}));

@@ -15,7 +15,8 @@ const std::string generated = staleFolder + "/hc.bc";
 /// Checks that a generated file is served, from the temporary folder.
 void checkFallsBack(const Machine &machine, Variables extra = {}) {
   extra.insert({{"TMPDIR", machine.makeFolder("tmp")}, {"BCRESOLVE_DEBUG", "1"}});
-  const Outcome outcome = machine.shimmed({probeProgram(), "access", generated}, extra);
+  const Outcome outcome =
+      machine.shimmed(Words{probeProgram()} + asCompiler() + Words{"access", generated}, extra);
   CHECK(outcome.lines() == Words{"0"});
   CHECK_THAT(outcome.err, mentions("hc.bc -> " + machine.path("tmp/bcresolve-")));
 }
@@ -49,9 +50,9 @@ TEST_CASE("the shim exports nothing but functions of libc", "[uninstrumented]") 
 
 TEST_CASE("the resolver is loaded only on the first miss of a device library") {
   const Words isLoaded = {"is-mapped", "libbcresolve.so"};
-  CHECK(Machine().probe(Words{"open", "kernel.bc", "open", "ocml.bc"} + isLoaded +
-                        Words{"access", ocml} + isLoaded) ==
-        Words{notFound, notFound, "0", "0", "1"});
+  CHECK(Machine().probe(Words{"open", "kernel.bc", "open", "=ocml.bc"} + isLoaded +
+                        Words{"open", ocml} + isLoaded) ==
+        Words{notFound, notFound, "0", sizeOf("6.4.3"), "1"});
 }
 
 TEST_CASE("threads that miss at once all get the same answer") {
@@ -89,7 +90,7 @@ TEST_CASE("with no install, or no resolver, the program gets its original result
                               mentions("install rocm-device-libs"));
   CHECK(outcome.err.find('\n') == outcome.err.size() - 1);
   // As a compiler does with its output.
-  CHECK(Machine(noRocm).probe(loadLlvm(19) + Words{"stat", "hip.bc"}) == Words{notFound});
+  CHECK(Machine(noRocm).probe(asCompiler(19) + Words{"stat", "=hip.bc"}) == Words{notFound});
 
   const Machine machine;
   const Variables lonely = {{"LD_PRELOAD", machine.write("lib/shim.so", readFile(SHIM))}};
@@ -109,8 +110,8 @@ TEST_CASE("the private folder is the user's alone, and may be deleted at any tim
           "[uninstrumented]") {
   const Machine machine;
   const std::string cache = machine.path(".cache/bcresolve");
-  CHECK(machine.probe({"access", generated, "shell", "rm -r " + cache, "access", generated}) ==
-        Words{"0", "0"});
+  CHECK(machine.probe(asCompiler() + Words{"access", generated, "shell", "rm -r " + cache, "access",
+                                           generated}) == Words{"0", "0"});
   CHECK(fs::status(cache).permissions() == fs::perms::owner_all);
 }
 

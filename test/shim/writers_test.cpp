@@ -2,6 +2,7 @@
 #include "machine.h"
 
 #include <filesystem>
+#include <random>
 
 using namespace bcresolve::test;
 namespace fs = std::filesystem;
@@ -41,7 +42,7 @@ public:
                   "hc.bc && cmake -S . -B build",
                   false) == 0);
     reset();
-    REQUIRE(probe({"access", variables_.at("FILE")}) == Words{"0"});
+    REQUIRE(probe(asCompiler() + Words{"access", variables_.at("FILE")}) == Words{"0"});
     served_ = served();
   }
 
@@ -151,64 +152,50 @@ TEST_CASE("a compiler writes its output under the shim, whatever the name", "[sl
        "llc-22 -filetype=obj $IN/hip.ll -o ockl.bc"});
 }
 
-TEST_CASE("a look before a write that is just like a probe is answered, and nothing is harmed") {
-  const Workshop workshop(Place::NoRoot);
-  // docs/shim.md names each of these.
-  for (const char *script :
-       {"test -d $DIR || mkdir -p $DIR", "cmake -E make_directory $DIR $ROOT/other",
-        "printf '%s: ; mkdir -p $(DIR) && touch $@' $FILE | make -f -",
-        "echo \"file(MAKE_DIRECTORY $DIR)\" > ../in/s.cmake && cmake -P ../in/s.cmake"}) {
-    CAPTURE(script);
-    const std::string folder = workshop.path("work/rocm-5.4.0/amdgcn/bitcode");
-    CHECK(workshop.attempt(script, false).disk.count(folder) == 1);
-    const auto result = workshop.attempt(script, true);
-    CHECK(result.status == 0);
-    CHECK(result.disk.count(folder) == 0);
-  }
+TEST_CASE("a look before a write gets the truth") {
+  checkUndisturbed(Workshop(Place::NoRoot),
+                   {"test -d $DIR || mkdir -p $DIR", "cmake -E make_directory $DIR $ROOT/other",
+                    "printf '%s: ; mkdir -p $(DIR) && touch $@' $FILE | make -f -",
+                    "echo \"file(MAKE_DIRECTORY $DIR)\" > ../in/s.cmake && cmake -P ../in/s.cmake",
+                    "[ -e $FILE ] || { mkdir -p $DIR; cp $IN/hc.bc $DIR; }",
+                    "mkdir -p $DIR && llvm-ar-19 rcD $FILE $IN/hip.c"});
 }
 
-TEST_CASE("ar takes a library that the shim shows for the archive that it is to update") {
+TEST_CASE("random file operations leave the same tree with the shim as without", "[slow]") {
+  const unsigned seed = GENERATE(range(0U, 12U));
+  std::mt19937 random(seed);
+  const auto pick = [&](const Words &choices) { return choices[random() % choices.size()]; };
+  const auto file = [&] {
+    return pick({"$DIR/", "$ROOT/lib/", "", "libs/", "$PWD/libs/"}) + pick({"ocml.bc", "hc.bc"});
+  };
+  const auto python = [&](const std::string &code) {
+    return "python3 -c 'import ctypes, os, shutil, sys; a, b = sys.argv[1:]; " +
+           pick({"", "ctypes.CDLL(\"libLLVM.so.19.1\"); "}) + code + "' $a $b";
+  };
+  // Too new for LLVM 19, which is given a translation when it compiles.
+  std::string script = "mkdir libs; cp " + deviceLibraries("10.1") + "/*.bc libs\n";
+  for (unsigned step = 0; step < 16; ++step) {
+    script += "a=" + file();
+    script += "; b=" + file() + "; ";
+    script +=
+        pick({"[ -e $b ] || { mkdir -p $(dirname $b); echo $a > $b; }",
+              "test -d $DIR || mkdir -p $DIR", "cp $a $b", "cp -n $a $b", "mv $a $b", "rm -f $a",
+              "cp -r libs/. $DIR", "ls $DIR > listing",
+              "printf '%s: ; mkdir -p $(@D) && echo made > $@' $b | make -sf -",
+              "tar cf - -C libs ocml.bc | tar xkf - -C $DIR", "tar cf - $a | tar xOf - >> gathered",
+              "llvm-ar-19 qcSD all.a $a", python("os.path.exists(a) and shutil.copy(a, b)"),
+              python("os.path.isfile(a) and shutil.move(a, b)"),
+              python("os.path.exists(b) or open(b, \"w\").write(\"new\")")}) +
+        "; echo $? >> statuses\n";
+  }
+  checkUndisturbed(Workshop(static_cast<Place>(seed % 3)), {script});
+}
+
+TEST_CASE("anyone can read a library at one of ROCm's own paths, even ar as its output") {
   const Workshop workshop(Place::EmptyFolder);
-  const std::string script = "ar rcD $FILE $IN/hip.c";
-  CHECK(workshop.attempt(script, false).status == 0);
-  CHECK(workshop.attempt(script, true).status == 1);
-}
-
-TEST_CASE("tools that only read a missing folder are still answered") {
-  const Workshop workshop(Place::NoRoot);
-  for (const char *script :
-       {"cp $DIR/ocml.bc . && cmp ocml.bc $DIR/ocml.bc", "cp -t . $FILE",
-        "cp -rL $DIR here && test -s here/ocml.bc", "test -d $DIR", "ls $DIR | grep ockl.bc",
-        "find $DIR -name ockl.bc | grep ockl.bc", "tar -C $DIR -cf some.tar ockl.bc",
-        "perl -e 'exit !-d $ARGV[0]' $DIR"}) {
-    CAPTURE(script);
-    CHECK(workshop.attempt(script, false).status != 0);
-    CHECK(workshop.attempt(script, true).status == 0);
-  }
-}
-
-TEST_CASE("a file tool that reads its last argument is taken to write it, and is not answered") {
-  const Workshop workshop(Place::NoRoot);
-  // docs/shim.md names each of these.
-  for (const char *script : {"tar cf some.tar $DIR/ocml.bc", "tar chf some.tar $DIR",
-                             "cmake -E cat $DIR/ocml.bc", "cp -rL $DIR ."}) {
-    CAPTURE(script);
-    const int alone = workshop.attempt(script, false).status;
-    CHECK(alone != 0);
-    CHECK(workshop.attempt(script, true).status == alone);
-  }
-}
-
-TEST_CASE("a program that can make folders is answered below a root that its last option names") {
-  const Workshop workshop(Place::NoRoot);
-  const std::string probe =
-      "echo \"if(EXISTS $FILE)\nelse()\nmessage(FATAL_ERROR no)\nendif()\" > s && cmake -P s -- ";
-  for (const char *option : {"--rocm-path $ROOT", "--rocm-path=$ROOT", "--libs $DIR"}) {
-    CAPTURE(option);
-    CHECK(workshop.attempt(probe + option, false).status != 0);
-    CHECK(workshop.attempt(probe + option, true).status == 0);
-  }
-  CHECK(workshop.attempt(probe + "--prefix $ROOT", true).status != 0);
+  CHECK(workshop.attempt("cat $FILE", false).status == 1);
+  CHECK(workshop.attempt("cat $FILE", true).status == 0);
+  CHECK(workshop.attempt("ar rcD $FILE $IN/hip.c", true).status == 1);
 }
 
 TEST_CASE("neither a folder's descriptor nor a resolved path leads a write to what is served") {
@@ -216,16 +203,18 @@ TEST_CASE("neither a folder's descriptor nor a resolved path leads a write to wh
   const Words reading = {"open", staleFolder + "/hc.bc", "open", staleFolder + "/ocml.bc"};
   const Words sizes = machine.probe(reading);
   const auto cache = snapshot(machine.path(".cache"));
-  CHECK(machine.probe({"create-in-opened", staleFolder, "create-in-listed", staleFolder,
-                       "truncate-resolved", staleFolder + "/ocml.bc", "truncate-resolved",
-                       staleFolder + "/hc.bc"}) == Words(4, notFound));
+  CHECK(machine.probe(asCompiler() + Words{"create-in-opened", staleFolder, "create-in-listed",
+                                           staleFolder, "truncate-resolved",
+                                           staleFolder + "/ocml.bc", "truncate-resolved",
+                                           staleFolder + "/hc.bc"}) == Words(4, notFound));
   CHECK(snapshot(machine.path(".cache")) == cache);
   CHECK(machine.probe(reading) == sizes);
 }
 
 TEST_CASE("a cache that was filled and is now read-only still serves a listing") {
   const Machine machine({"6.4.3"});
-  const Words listing = withoutPrivileges({probeProgram(), "opendir", staleFolder});
+  const Words listing =
+      withoutPrivileges(Words{probeProgram()} + asCompiler() + Words{"opendir", staleFolder});
   const int entries = std::stoi(machine.shimmed(listing).out);
   REQUIRE(machine.alone({"/bin/chmod", "-R", "a-w", machine.path(".cache")}).status == 0);
   // Unlike a view, the folder itself also lists "." and "..".
@@ -233,39 +222,21 @@ TEST_CASE("a cache that was filled and is now read-only still serves a listing")
   CHECK(machine.alone({"/bin/chmod", "-R", "u+w", machine.path(".cache")}).status == 0);
 }
 
-TEST_CASE("whatever was done to the served folder is undone on its next use") {
+TEST_CASE("whatever was done to the served folder, the right files are served") {
   const Machine machine({"6.4.3"});
   const Words reading = {"open", staleFolder + "/ocml.bc", "open", staleFolder + "/hc.bc"};
   const Words sizes = machine.probe(reading);
-  const auto cache = snapshot(machine.path(".cache"));
   const std::string victim = machine.write("victim", "kept");
   for (const char *damage : {"rm ocml.bc && echo new > ocml.bc", "ln -sf $HOME/victim ocml.bc",
                              "ln -sf $HOME/victim hc.bc", "echo new > oclc_isa_version_9999.bc",
                              "rm hc.bc && mkdir -p hc.bc/below",
                              "here=$PWD && cd .. && rm -r $here && ln -s $HOME $here"}) {
     CAPTURE(damage);
+    machine.remove(".cache");
+    machine.probe(reading);
     REQUIRE(machine.alone({"/bin/sh", "-c", std::string("cd ~/.cache/bcresolve/* && ") + damage})
                 .status == 0);
     CHECK(machine.probe(reading) == sizes);
-    CHECK(snapshot(machine.path(".cache")) == cache);
     CHECK(readFile(victim) == "kept");
   }
-}
-
-TEST_CASE("generated folders that nothing has used for a month are removed") {
-  const Machine machine({"6.4.3"});
-  const std::string cache = ".cache/bcresolve/";
-  for (const char *name : {"0123456789abcdef", "1123456789abcdef", "2123456789abcdef", "code"})
-    machine.write(cache + name + "/hc.bc", "old");
-  machine.link(cache + "0123456789abcdef/lib", machine.path("opt"));
-  REQUIRE(machine
-              .alone({"/bin/sh", "-c",
-                      "cd ~/.cache/bcresolve && chmod 700 . && touch -hd '40 days ago' */* * && "
-                      "touch -a 1*/hc.bc && touch -d '20 days ago' 2*"})
-              .status == 0);
-  CHECK(machine.probe({"open", staleFolder + "/ocml.bc"}) == Words{sizeOf("6.4.3")});
-  CHECK(!machine.has(cache + "0123456789abcdef"));
-  for (const char *name : {"1123456789abcdef", "2123456789abcdef", "code"})
-    CHECK(machine.has(cache + name + "/hc.bc"));
-  CHECK(machine.has(Machine::folderOf("6.4.3") + "/ocml.bc"));
 }

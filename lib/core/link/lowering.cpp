@@ -53,11 +53,11 @@ bool isSmallPower(const MathsFunction &maths, const Instruction &instruction) {
   return exponent && exponent->getValue().ule(4);
 }
 
-/// The back end has these intrinsics, but not for a 64-bit exponent or from bfloat to an integer.
+/// The back end has these operations, but not for a 64-bit exponent, or not for bfloat.
 bool hasOddTypes(const MathsFunction &maths, const Instruction &instruction) {
   return maths.name == "ldexp"
              ? instruction.getOperand(1)->getType()->getScalarSizeInBits() > 32
-             : maths.shape == "lr" &&
+             : (maths.shape == "lr" || maths.name == "fmod") &&
                    instruction.getOperand(0)->getType()->getScalarType()->isBFloatTy();
 }
 
@@ -123,13 +123,10 @@ private:
   }
 
   void addRemainders() {
-    const MathsFunction &maths = remainderInstruction();
-    if (policy_.llvmMajor >= maths.backEnd.front().accurateFrom)
-      return;
     for (const Function &function : module_)
       for (const Instruction &instruction : llvm::instructions(function))
         if (instruction.getOpcode() == Instruction::FRem)
-          addInstruction(instruction, maths, "frem");
+          addInstruction(instruction, remainderInstruction(), "frem");
   }
 
   bool allowsApproximation(const Instruction &instruction) const {

@@ -4,6 +4,7 @@
 #include "link/contraction.h"
 #include "link/convergence.h"
 #include "link/data_layout.h"
+#include "link/rounding.h"
 #include "link/variants.h"
 
 #include <llvm/IR/Module.h>
@@ -124,6 +125,7 @@ void Decision::applyTo(llvm::Module &module) const {
   if (imports.size() > 1)
     removeVariantMarks(module);
   markConvergentCallers(module);
+  keepSignOfRounding(module, policy.llvmMajor);
 }
 
 } // namespace bcresolve

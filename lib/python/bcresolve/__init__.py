@@ -6,7 +6,18 @@ from ._kernels import Argument, CodeObject, Kernel
 from ._launch import LaunchResult
 from ._native import LLVM_MAJOR, __version__
 from ._options import Options
-from ._resolver import Resolver, compile, doctor, inspect, installs, launch, link, resolve, verify
+from ._resolver import (
+    Resolver,
+    compile,
+    doctor,
+    inspect,
+    installs,
+    launch,
+    link,
+    resolve,
+    targets,
+    verify,
+)
 from ._results import (
     Check,
     Diagnosis,
@@ -18,6 +29,7 @@ from ._results import (
     Plan,
     Report,
     Status,
+    Target,
     Verdict,
     WarningCode,
 )
@@ -44,6 +56,7 @@ __all__ = [
     "Report",
     "Resolver",
     "Status",
+    "Target",
     "Verdict",
     "WarningCode",
     "__version__",
@@ -54,5 +67,6 @@ __all__ = [
     "launch",
     "link",
     "resolve",
+    "targets",
     "verify",
 ]

@@ -24,11 +24,13 @@ from ._results import (
     Output,
     Plan,
     Report,
+    Target,
     Verdict,
     read_findings,
     read_installs,
     read_plan,
     read_report,
+    read_targets,
     read_verdict,
 )
 
@@ -176,6 +178,12 @@ class Resolver:
             _warn(read_report(api.bcr_installs_report(handle)))
             return read_installs(handle)
 
+    def targets(self) -> tuple[Target, ...]:
+        """Every chip that is known, with its products and the install that serves it."""
+        with owned(api.bcr_targets_destroy, api.bcr_find_targets, self._handle) as handle:
+            _warn(read_report(api.bcr_targets_report(handle)))
+            return read_targets(handle)
+
 
 def resolve(
     target: str | None = None, *, module: Module | None = None, **options: Unpack[Options]
@@ -246,3 +254,8 @@ def verify(target: str | None = None, **options: Unpack[Options]) -> Verdict:
 def installs(target: str | None = None, **options: Unpack[Options]) -> tuple[Install, ...]:
     """`Resolver.installs` of a new resolver."""
     return Resolver(**options).installs(target)
+
+
+def targets(**options: Unpack[Options]) -> tuple[Target, ...]:
+    """`Resolver.targets` of a new resolver."""
+    return Resolver(**options).targets()

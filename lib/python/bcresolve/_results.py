@@ -169,6 +169,14 @@ class Fitness(enum.Enum):
 
 
 @dataclass(frozen=True)
+class Target:
+    processor: str
+    products: tuple[str, ...]
+    directory: Path | None
+    """That of the install that serves it."""
+
+
+@dataclass(frozen=True)
 class Install:
     directory: Path
     root: Path | None
@@ -290,4 +298,17 @@ def read_installs(installs: ctypes.c_void_p) -> tuple[Install, ...]:
             reason=to_text(api.bcr_installs_reason(installs, index)) or None,
         )
         for index in range(api.bcr_installs_count(installs))
+    )
+
+
+def read_targets(targets: ctypes.c_void_p) -> tuple[Target, ...]:
+    return tuple(
+        Target(
+            processor=to_text(api.bcr_targets_processor(targets, index)),
+            products=tuple(
+                filter(None, to_text(api.bcr_targets_products(targets, index)).split(", "))
+            ),
+            directory=to_path(api.bcr_targets_directory(targets, index)),
+        )
+        for index in range(api.bcr_targets_count(targets))
     )

@@ -12,6 +12,7 @@
 #include "libraries/known_faults.h"
 #include "libraries/target_attributes.h"
 #include "link/convergence.h"
+#include "link/rounding.h"
 #include "search/install.h"
 #include "support/system.h"
 
@@ -92,6 +93,7 @@ Names plainText(const Globals &functions, const Names &files, unsigned producer,
       attributes.applyToLibraryFunction(function);
     }
   markConvergentCallers(*module);
+  keepSignOfRounding(*module, LLVM_VERSION_MAJOR);
   return canonicalText(*module->getNamedValue("roots"));
 }
 
