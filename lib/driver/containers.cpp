@@ -6,6 +6,7 @@
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Object/Archive.h>
+#include <llvm/Object/ELFObjectFile.h>
 #include <llvm/TargetParser/Triple.h>
 
 namespace bcresolve {
@@ -18,6 +19,17 @@ bool isForHost(StringRef contents) {
   return triple && llvm::Triple(*triple).isOSLinux();
 }
 
+/// rustc and -fembed-bitcode keep the IR in the object, for a link such as this one.
+StringRef embeddedOrWhole(llvm::MemoryBufferRef member) {
+  if (isBundle(member.getBuffer()))
+    return member.getBuffer();
+  if (const auto file = llvm::expectedToOptional(llvm::object::ELF64LEObjectFile::create(member)))
+    for (const llvm::object::SectionRef &section : file->sections())
+      if (llvm::expectedToOptional(section.getName()) == StringRef(".llvmbc"))
+        return llvm::expectedToOptional(section.getContents()).value_or("");
+  return member.getBuffer();
+}
+
 Error addMembers(const Input &library, std::vector<Input> &members) {
   auto archive = llvm::object::Archive::create({*library.contents, library.name});
   if (!archive)
@@ -27,11 +39,12 @@ Error addMembers(const Input &library, std::vector<Input> &members) {
     Expected<llvm::MemoryBufferRef> member = child.getMemoryBufferRef();
     if (!member)
       return llvm::joinErrors(member.takeError(), std::move(error));
-    // A HIP library has members with code for the host alone.
-    if (isForHost(member->getBuffer()) && !isBundle(member->getBuffer()))
+    // A HIP library has members with code for the host alone, and Rust's one for its compiler.
+    const StringRef name = member->getBufferIdentifier();
+    if ((isForHost(member->getBuffer()) && !isBundle(member->getBuffer())) || name == "lib.rmeta")
       continue;
-    members.push_back(Input::of(compose("{0}({1})", library.name, member->getBufferIdentifier()),
-                                member->getBuffer().str()));
+    members.push_back(
+        Input::of(compose("{0}({1})", library.name, name), embeddedOrWhole(*member).str()));
     members.back().archive = library.name;
   }
   return error;

@@ -31,7 +31,7 @@ TEST_CASE("verify fails on the mock when a launch writes nothing or wrong values
   // The faults are the mock's, so the runtimes take them in turn.
   bool isOld = false;
   for (const Words &row : std::vector<Words>{{"nothing-runs", "left the sentinel", "dmesg"},
-                                             {"wrong-denormals", "in f32", "denormal mode"},
+                                             {"wrong-denormals", "f32", "denormal mode"},
                                              {"no-lds", "the group's LDS", "on the emulator"}}) {
     isOld = !isOld;
     const Outcome verified = withHip(isOld ? "5.2.3" : "6.3.3", {"verify"},

@@ -1,7 +1,9 @@
-add_executable(example-compile "${PROJECT_SOURCE_DIR}/docs/examples/compile.c")
-bcresolve_enable_warnings(example-compile)
-set_target_properties(example-compile PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
-target_link_libraries(example-compile PRIVATE bcresolve::bcresolve)
+foreach(name compile run)
+  add_executable(example-${name} "${PROJECT_SOURCE_DIR}/docs/examples/${name}.c")
+  bcresolve_enable_warnings(example-${name})
+  set_target_properties(example-${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+  target_link_libraries(example-${name} PRIVATE bcresolve::bcresolve)
+endforeach()
 
 # The manual's own command builds this. Here it only gives clang-tidy its flags.
 add_library(example-load OBJECT EXCLUDE_FROM_ALL "${PROJECT_SOURCE_DIR}/docs/examples/load.c")

@@ -127,8 +127,8 @@ TEST_CASE("every link in the manual leads to a file, and to its heading") {
       const auto [file, anchor] = StringRef(link).split('#');
       const fs::path target = file.empty() ? page : page.parent_path() / file.str();
       REQUIRE(fs::exists(target));
-      std::string heading = "# " + anchor.str() + "\n";
-      std::replace(heading.begin(), heading.end(), '-', ' ');
-      CHECK((anchor.empty() || StringRef(readFile(target)).contains_insensitive(heading)));
+      std::string text = readFile(target);
+      std::replace(text.begin(), text.end(), ' ', '-');
+      CHECK((anchor.empty() || StringRef(text).contains_insensitive("#-" + anchor.str() + "\n")));
     }
 }

@@ -134,9 +134,11 @@ TEST_CASE("the host stage fails for a wrong ABI choice") {
 TEST_CASE("the host stage fails for libraries that were linked for another ISA or wave size") {
   const Linked wide = link("gfx1030", with(&Request::waveSize, 64U));
   CHECK(runCompiled(wide.module, wide.plan.settings).status == Status::Passed);
-  for (const char *target : {"gfx1030", "gfx906"})
-    checkAdvice(runCompiled(link(target).module, wide.plan.settings).finding.render(),
-                "the wave sum", "the wave size or the ISA number");
+  checkAdvice(runCompiled(link("gfx1030").module, wide.plan.settings).finding.render(),
+              "the wave sum", "the wave size or the ISA number");
+  // LLVM refuses most code for another ISA. That for gfx7 is valid on later chips, and wrong there.
+  const Linked right = link("gfx906");
+  CHECK(runCompiled(link("gfx701").module, right.plan.settings).status == Status::Failed);
 }
 
 TEST_CASE("inspection fails for a wrong wave size, ISA, feature or version") {

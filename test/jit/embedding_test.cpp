@@ -186,7 +186,7 @@ TEST_CASE("the linker's fingerprint changes with the target, an option or a libr
   CHECK(fingerprintOf(linker, "gfx90a:xnack+") != first);
   options.lowerMath = false;
   CHECK(fingerprintOf(DeviceLibraryLinker(options), "gfx90a") != first);
-  scratch.write("bitcode/ocml.bc", bitcodeOf("ocml", "7.1"));
+  scratch.write("bitcode/opencl.bc", bitcodeOf("hip"));
   CHECK(fingerprintOf(linker, "gfx90a") != first);
 
   const std::string older = bitcodeOf("ocml");

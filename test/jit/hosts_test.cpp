@@ -32,10 +32,11 @@ std::map<std::string, int> pinnedRefusals(int llvm, const std::string &release,
 void checkSameAsPlainLinker(int llvm, const char *release, const char *target) {
   CAPTURE(release, target);
   const bool hasOpenCl = release != std::string("7.1") && release != std::string("10.1");
+  const Scratch machineWithoutHip;
   const Outcome compared =
       run(Words{hostProgram(llvm, "compare-links"), deviceLibraries(release), target} +
               (hasOpenCl ? Words{"opencl"} : Words{}) + Words{"ocml", "ockl"},
-          {});
+          {{"BCRESOLVE_SYSROOT", machineWithoutHip.root()}});
   REQUIRE(compared.status == 0);
   // The last line counts the functions; each line before it is a refusal.
   Words refusals = compared.lines();

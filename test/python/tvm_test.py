@@ -6,6 +6,7 @@ import sys
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tvm
 from tvm.script import tirx as T
@@ -13,6 +14,7 @@ from tvm.support import rocm as stock
 
 import bcresolve.tvm
 from code_objects import check_code_object, load_in_hip
+from kernels import command, emulate, save
 from parts import INPUTS, SOURCE, device_libraries, program, run
 
 EXAMPLE = SOURCE / "docs/examples/tvm_kernel.py"
@@ -212,3 +214,25 @@ def test_what_tvm_cannot_honour_is_refused():
     with pytest.warns(bcresolve.BcresolveWarning), pytest.raises(bcresolve.Error) as refusal:
         bcresolve.tvm.install("gfx900", device_lib_path=device_libraries("2.7.0"))
     assert refusal.value.code is bcresolve.ErrorCode.INCOMPATIBLE_LLVM
+
+
+def test_tvm_without_the_adapter_is_cured_by_the_shim(rocm):
+    source = """import tvm
+from tvm.script import tirx as T
+@T.prim_func(s_tir=True)
+def k(x: T.Buffer((64,), "float32")):
+    for i in T.thread_binding(64, thread="threadIdx.x"):
+        x[i] = T.call_pure_extern("float32", "__ocml_sin_f32", x[i])
+link = tvm.get_global_func("tvm_callback_rocm_link")
+@tvm.register_global_func("tvm_callback_rocm_link", override=True)
+def keep(object):
+    open("k.co", "wb").write(code := link(object))
+    return code
+tvm.compile(k, tvm.target.Target({"kind": "rocm", "mcpu": "gfx906", "mtriple": "amdgcn-amd-amdhsa-hcc"}))"""
+    script = (sys.executable, save("stock.py", source))
+    variables = {"ROCM_PATH": "/opt/rocm-1.0.0", "PATH": program("ld.lld-22").resolve().parent}
+    assert "could not find bitcode" in run(*script, variables=variables, status=1).stderr
+    command("run", "--device-lib-path", rocm, "--", *script, variables=variables)
+    x = np.ones(64, "f")
+    emulate(Path("k.co"), x, kernel="k_kernel", block=64)
+    np.testing.assert_allclose(x, np.sin(1), rtol=1e-6)

@@ -191,11 +191,11 @@ TEST_CASE("random file operations leave the same tree with the shim as without",
   checkUndisturbed(Workshop(static_cast<Place>(seed % 3)), {script});
 }
 
-TEST_CASE("anyone can read a library at one of ROCm's own paths, even ar as its output") {
+TEST_CASE("anyone can read a library at one of ROCm's own paths, and ar can still write there") {
   const Workshop workshop(Place::EmptyFolder);
   CHECK(workshop.attempt("cat $FILE", false).status == 1);
   CHECK(workshop.attempt("cat $FILE", true).status == 0);
-  CHECK(workshop.attempt("ar rcD $FILE $IN/hip.c", true).status == 1);
+  checkUndisturbed(workshop, {"ar rcD $FILE $IN/hip.c"});
 }
 
 TEST_CASE("neither a folder's descriptor nor a resolved path leads a write to what is served") {

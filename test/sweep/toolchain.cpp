@@ -45,9 +45,11 @@ public:
     const std::string seconds = std::to_string(timeLimit_);
     std::vector<StringRef> words = {"timeout", "--signal=KILL", seconds, program};
     words.insert(words.end(), command.begin() + 1, command.end());
-    const int status = llvm::sys::ExecuteAndWait(
-        "/usr/bin/timeout", words, ArrayRef<StringRef>("LLVM_DISABLE_SYMBOLIZATION=1"),
-        {StringRef(), out, err});
+    // The machine's own HIP would decide whether a release's heap is linked.
+    const std::string sysroot = "BCRESOLVE_SYSROOT=" + path("");
+    const StringRef variables[] = {"LLVM_DISABLE_SYMBOLIZATION=1", sysroot};
+    const int status =
+        llvm::sys::ExecuteAndWait("/usr/bin/timeout", words, variables, {StringRef(), out, err});
     const std::string messages = read("err");
     if (status == 0 && (mayWarn || messages.empty()))
       return Error::success();

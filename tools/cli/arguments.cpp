@@ -110,7 +110,7 @@ void addCodeOptions(CLI::App &app, Arguments &arguments) {
   addSwitch(app, arguments, "--fp-contract,!--no-fp-contract", {BCR_SWITCH_FP_CONTRACT},
             "Fuse the module's multiplies and adds, or none. Default: as each says");
   addPath(app, "--features", arguments.features, "More of LLVM's target features, such as +cumode")
-      ->type_name("+A,-B");
+      ->type_name("LIST");
   addSwitch(app, arguments, "--correctly-rounded-sqrt,!--no-correctly-rounded-sqrt",
             {BCR_SWITCH_CORRECTLY_ROUNDED_SQRT}, "For f32. Default: on, except for OpenCL");
   addSwitch(app, arguments, "--lower-math,!--no-lower-math", {BCR_SWITCH_LOWER_MATH},

@@ -19,6 +19,9 @@ inline constexpr llvm::StringLiteral roundedSqrtKey = "bcresolve-correctly-round
 /// Marks a function whose wave size is that of the whole module.
 inline constexpr llvm::StringLiteral speaksForModuleKey = "bcresolve-speaks-for-module";
 
+/// The metadata that names a function's input, from the joining of inputs until the link.
+inline constexpr llvm::StringLiteral inputNameKey = "bcresolve.input";
+
 /// Each is unset where the function is silent.
 struct FunctionWords {
   std::optional<unsigned> waveSize;

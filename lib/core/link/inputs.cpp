@@ -3,6 +3,7 @@
 #include "link/adapt.h"
 #include "link/data_layout.h"
 #include "link/exports.h"
+#include "link/function_words.h"
 #include "link/input_words.h"
 #include "link/module_facts.h"
 #include "link/symbol_types.h"
@@ -71,6 +72,15 @@ Error checkSameTarget(std::vector<ModuleFacts> inputs, bool hasObjects) {
   if (Error error = checkAgree(inputs, &ModuleFacts::waveSize, "wave size"))
     return error;
   return checkAgree(inputs, &ModuleFacts::codeObjectVersion, "code object version");
+}
+
+void recordInputName(llvm::Module &input) {
+  llvm::LLVMContext &context = input.getContext();
+  llvm::MDNode *name =
+      llvm::MDNode::get(context, llvm::MDString::get(context, input.getModuleIdentifier()));
+  for (llvm::Function &function : input)
+    if (!function.isDeclaration())
+      function.setMetadata(inputNameKey, name);
 }
 
 class Joiner {
@@ -270,6 +280,9 @@ Error joinInputs(llvm::Module &module, Modules inputs, Modules libraries,
     return error;
   for (const auto &library : libraries)
     makeOptional(*library, joiner);
+  for (const Modules *modules : {&inputs, &libraries})
+    for (const auto &each : *modules)
+      recordInputName(*each);
 
   // llvm::Linker drops an inline definition that only a later input uses.
   std::vector<std::pair<std::string, GlobalValue::LinkageTypes>> discardable;

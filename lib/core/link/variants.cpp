@@ -171,7 +171,12 @@ private:
         !isLive(caller, Scope::Part))
       return;
     const auto describe = [&](const Function &function, const FunctionChoices &choices) {
-      return compose("function {0} ({1})", quote(function.getName()),
+      const llvm::MDNode *input = function.getMetadata(inputNameKey);
+      const auto *file = input && input->getNumOperands() == 1
+                             ? llvm::dyn_cast_or_null<llvm::MDString>(input->getOperand(0).get())
+                             : nullptr;
+      return compose("function {0} of {1} ({2})", quote(function.getName()),
+                     file ? file->getString() : StringRef(module_.getModuleIdentifier()),
                      differInWave  ? std::to_string(choices.waveSize)
                      : choices.daz ? "on"
                                    : "off");

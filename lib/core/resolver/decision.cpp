@@ -4,6 +4,7 @@
 #include "link/contraction.h"
 #include "link/convergence.h"
 #include "link/data_layout.h"
+#include "link/function_words.h"
 #include "link/rounding.h"
 #include "link/variants.h"
 
@@ -108,6 +109,9 @@ void Decision::prepare(llvm::Module &module) const {
 void Decision::applyTo(llvm::Module &module) const {
   adoptTargetLayout(module);
   adaptToBackEnd(module);
+  for (llvm::Function &function : module)
+    if (function.hasMetadata() && function.hasMetadata(inputNameKey))
+      function.setMetadata(inputNameKey, nullptr);
   prepare(module);
   applyContraction(module, defaults_.contraction);
   for (unsigned variant = 0; variant < imports.size(); ++variant) {

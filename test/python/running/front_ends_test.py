@@ -197,3 +197,25 @@ def test_an_unknown_product_gets_the_nearest_and_targets_lists_them(rocm):
     assert str(rocm) in listing
     (entry,) = (each for each in bcresolve.targets() if "MI300X" in each.products)
     assert (entry.processor, entry.directory) == ("gfx942", rocm)
+
+
+def test_an_archive_as_rustc_writes_it():
+    source = "float helper(float x) { return x + 1; }"
+    clang = (program("clang-22"), "--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-O2")
+    run(*clang, "-Xclang", "-fembed-bitcode=all", "-c", save("h.c", source), "-o", "h.o")
+    run(program("llvm-ar-22"), "rc", "h.rlib", "h.o", save("lib.rmeta", b"rust\0\0\0\x0a"))
+    x = np.ones(1, "f")
+    emulate(bcresolve.compile(kernel_calling("helper"), "gfx90a", libraries=[Path("h.rlib")]), x)
+    assert x[0] == 2
+
+
+def test_a_weak_constant_rules_out_debugging_code_as_in_openmps_runtime():
+    before = "@debugs = weak hidden addrspace(4) constant i1 false\ndeclare void @absent()"
+    body = f"""%debugs = load i1, ptr addrspace(4) @debugs
+      br i1 %debugs, label %debug, label %rest
+    debug:
+      call void @absent()
+      br label %rest
+    rest:
+      {STORE}"""
+    assert stored_by(bcresolve.compile(kernel(body, before), "gfx942")) == 7

@@ -171,3 +171,13 @@ def test_the_remainder_of_two_bfloats_is_exact():
     x = np.array([2.0**100], ml_dtypes.bfloat16)
     emulate(bcresolve.compile(module, "gfx90a"), x)
     assert x[0] == 1
+
+
+@pytest.mark.parametrize("target", ["gfx906", "gfx1100"])
+def test_a_store_of_one_channel_is_not_taken_for_four(target):
+    module = """declare void @llvm.amdgcn.image.store.1d.f32.i32(float, i32, i32, <8 x i32>, i32, i32)
+      define amdgpu_kernel void @k(<8 x i32> %image) {
+        %x = call float asm "v_mov_b32 $0, 0", "={v7}"()
+        call void @llvm.amdgcn.image.store.1d.f32.i32(float %x, i32 15, i32 0, <8 x i32> %image, i32 0, i32 0)
+        ret void }"""
+    assert bcresolve.compile(module, target).kernels[0].vgprs == 8

@@ -10,7 +10,7 @@ import pytest
 import bcresolve
 from bcresolve import ErrorCode
 from kernels import emulate, hip_code, kernel_calling, save
-from parts import device_libraries, hip_library, mock_gpu, program, run
+from parts import SOURCE, device_libraries, hip_library, mock_gpu, program, run
 
 SCALE = "__global__ void k(float *p, float by, int n) { if (ID < n) p[ID] *= by; }"
 
@@ -155,3 +155,9 @@ assert not any(calls), calls
 assert list(y) == [7, *x[2:-3], 7, 7, 7, 7]
 assert 0 < free.value <= total.value"""
     run(sys.executable, "-c", script, variables=mock_gpu(target))
+
+
+def test_the_manuals_example(rocm):
+    example = SOURCE / "docs/examples/run.py"
+    printed = run(sys.executable, example, SOURCE / "test/inputs/exp.ll", "MI300X").stdout
+    assert printed == "on the emulator: 1 2.71828 7.38906 20.0855\n"

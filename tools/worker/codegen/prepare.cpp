@@ -79,6 +79,14 @@ void internaliseHelpers(llvm::Module &module) {
   }
 }
 
+/// Nothing can replace these any more. OpenMP's runtime has one that rules out its debugging code,
+/// which needs a C library.
+void settleWeakConstants(llvm::Module &module) {
+  for (llvm::GlobalVariable &variable : module.globals())
+    if (variable.hasWeakAnyLinkage() && variable.isConstant() && variable.hasHiddenVisibility())
+      variable.setLinkage(GlobalValue::WeakODRLinkage);
+}
+
 /// The attributor takes a call of an alias for one of an unknown function.
 void callAliaseesDirectly(llvm::Module &module) {
   for (llvm::GlobalAlias &alias : module.aliases()) {
@@ -199,6 +207,7 @@ void prepareForOptimiser(llvm::Module &module) {
   giveKernelAliasesBodies(module);
   exportWhatHostsLookUp(module);
   internaliseHelpers(module);
+  settleWeakConstants(module);
   callAliaseesDirectly(module);
   hideWeakReferences(module);
   foldLinkedControls(module);

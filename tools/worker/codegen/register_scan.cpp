@@ -97,9 +97,12 @@ private:
         scan.hasInvalidInstruction = true;
         return;
       }
-      scan.switchesBanks |= tableOf(machine_->getMCInstrInfo())
-                                .getName(instruction.getOpcode())
-                                .starts_with("S_SET_VGPR_MSB");
+      const llvm::StringRef name =
+          tableOf(machine_->getMCInstrInfo()).getName(instruction.getOpcode());
+      scan.switchesBanks |= name.starts_with("S_SET_VGPR_MSB");
+      // It names a register for each of four channels, also where the image has one.
+      if (name.starts_with("IMAGE_STORE"))
+        continue;
       for (const llvm::MCOperand &operand : instruction)
         if (operand.isReg())
           countRegister(tableOf(machine_->getMCRegisterInfo()).getName(operand.getReg()),
