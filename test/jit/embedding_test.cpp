@@ -191,8 +191,8 @@ TEST_CASE("the linker's fingerprint changes with the target, an option or a libr
 
   const std::string older = bitcodeOf("ocml");
   const std::string newer = bitcodeOf("ocml", "7.1");
-  const std::string ockl = bitcodeOf("ockl");
   const auto inMemory = [&](const std::string &ocml, const char *name) {
+    const std::string ockl = bitcodeOf("ockl", ocml == older ? "6.4.3" : "7.1");
     return fingerprintOf(linkerWith({{ocml, name}, {ockl, ""}}), "gfx90a");
   };
   CHECK(inMemory(older, "one") == inMemory(older, "another"));
