@@ -31,7 +31,7 @@ function(bcresolve_link_static_worker target)
     AMDGPU BitReader DebugInfoDWARF DTLTO ipo LTO MCDisassembler Object Option Passes)
   # lld's archives by path, because their targets would bring libLLVM along.
   target_link_libraries(${target} PRIVATE
-    bcresolve_worker_objects $<TARGET_FILE:lldELF> $<TARGET_FILE:lldCommon> ${llvm_archives})
+    bcresolve_worker_objects bcresolve_emulator $<TARGET_FILE:lldELF> $<TARGET_FILE:lldCommon> ${llvm_archives})
   target_link_options(${target} PRIVATE ${BCRESOLVE_LEAN_LINK_OPTIONS})
   set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
 
