@@ -14,17 +14,20 @@ if(PROJECT_IS_TOP_LEVEL)
     SOURCES $<TARGET_OBJECTS:bcresolve_core> LINKER_LANGUAGE CXX)
 endif()
 
-# The parts that only libbcresolve.so has, and that may rely on its own LLVM release.
+# The parts that only libbcresolve.so and the worker have, and that may rely on their own LLVM release.
 file(GLOB sources CONFIGURE_DEPENDS
-  doctor/*.cpp driver/*.cpp handover/*.cpp launch/*.cpp object/*.cpp os/*.cpp verify/*.cpp)
+  checks/*.cpp driver/*.cpp export/*.cpp launch/*.cpp object/*.cpp os/*.cpp protocol/*.cpp)
 add_library(bcresolve_services STATIC ${sources})
 target_include_directories(bcresolve_services PUBLIC .)
 bcresolve_enable_warnings(bcresolve_services)
 target_compile_options(bcresolve_services PRIVATE -fno-rtti)
 bcresolve_compile_by_folder(bcresolve_services)
-# Named one by one, because these are the static libraries even where LLVM has a shared one.
-target_link_libraries(bcresolve_services PUBLIC bcresolve_core
-  LLVMAsmParser LLVMBitReader LLVMBitWriter LLVMLinker LLVMObject LLVMTransformUtils Threads::Threads)
+target_link_libraries(bcresolve_services PUBLIC bcresolve_core Threads::Threads)
+
+# Those, with an LLVM of their own: the static libraries, even where LLVM has a shared one.
+add_library(bcresolve_static_services INTERFACE)
+target_link_libraries(bcresolve_static_services INTERFACE bcresolve_services bcresolve_core
+  LLVMBitReader LLVMLinker LLVMObject LLVMTransformUtils)
 
 set(worker_llvm "")
 if(LLVM_LINK_LLVM_DYLIB)
@@ -33,9 +36,9 @@ if(LLVM_LINK_LLVM_DYLIB)
 endif()
 target_compile_definitions(bcresolve_services PRIVATE BCRESOLVE_WORKER_LLVM="${worker_llvm}")
 
-file(READ verify/test_kernel.ll test_kernel)
+file(READ checks/test_kernel.ll test_kernel)
 file(CONFIGURE OUTPUT generated/test_kernel.ll.inc CONTENT "R\"ir(@test_kernel@)ir\"\n" @ONLY)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS verify/test_kernel.ll)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS checks/test_kernel.ll)
 target_include_directories(bcresolve_services PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 file(GLOB sources CONFIGURE_DEPENDS capi/*.cpp)
@@ -48,7 +51,7 @@ target_compile_definitions(bcresolve PRIVATE
   BCRESOLVE_LIB_TO_CHILDREN="${BCRESOLVE_LIB_TO_CHILDREN}")
 target_include_directories(bcresolve PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-target_link_libraries(bcresolve PRIVATE bcresolve_services ${CMAKE_DL_LIBS})
+target_link_libraries(bcresolve PRIVATE bcresolve_static_services ${CMAKE_DL_LIBS})
 # The version script hides LLVM, so that the library loads beside any other.
 target_link_options(bcresolve PRIVATE ${BCRESOLVE_LEAN_LINK_OPTIONS}
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/capi/exports.map")

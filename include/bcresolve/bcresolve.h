@@ -62,9 +62,9 @@ BCR_API const char *bcr_error_text(const bcr_error *error);
 BCR_API const bcr_report *bcr_error_report(const bcr_error *error);
 BCR_API void bcr_error_destroy(bcr_error *error);
 
-/* For a host's handler of a crash or a timer, since LLVM's reader can crash or hang on damaged
- * bitcode: the file that it is reading in this thread, or NULL. Its size goes to `size` unless that
- * is NULL. Safe in a signal handler that has interrupted a call of this library. */
+/* For a host's report of a crash: the control file that this thread is reading, or NULL. Modules
+ * are read only by workers. Its size goes to `size` unless that is NULL. Safe in a signal handler.
+ */
 BCR_API const char *bcr_file_being_read(size_t *size);
 
 /* Every result and every error has a report of how it came about. */
@@ -74,6 +74,8 @@ BCR_API const char *bcr_report_warning(const bcr_report *report, size_t index);
 BCR_API bcr_warning_code bcr_report_warning_code(const bcr_report *report, size_t index);
 /* Each step of the search, and the reason for each file. */
 BCR_API const char *bcr_report_explanation(const bcr_report *report);
+/* With BCR_SWITCH_TIMING, the time that an output's steps took, one on each line; else NULL. */
+BCR_API const char *bcr_report_timing(const bcr_report *report);
 /* The whole result or error as one JSON object. Later releases only add keys. */
 BCR_API const char *bcr_report_json(const bcr_report *report);
 
@@ -106,7 +108,9 @@ typedef enum bcr_switch {
   /* Try the libraries that came with this one, after all others. On unless BCRESOLVE_BUILT_IN=0. */
   BCR_SWITCH_BUILT_IN = 9,
   /* Let the module's own multiplies and adds be fused, or none. By default, as each says. */
-  BCR_SWITCH_FP_CONTRACT = 10
+  BCR_SWITCH_FP_CONTRACT = 10,
+  /* Measure the steps of a job, for bcr_report_timing(). */
+  BCR_SWITCH_TIMING = 11
 } bcr_switch;
 
 /* How messages name an option: bcr_options_set_wave_size, --wave or wave_size=. */
@@ -118,6 +122,25 @@ typedef enum bcr_spelling {
 
 BCR_API bcr_error *bcr_options_create(bcr_options **out);
 BCR_API void bcr_options_destroy(bcr_options *options);
+
+/* Sets any option by the name that Python has for it, such as "wave_size", "jobs" or "save_temps".
+ * A switch takes "0" or "1". A NULL value restores the default. */
+BCR_API bcr_error *bcr_options_set(bcr_options *options, const char *name, const char *value);
+
+typedef enum bcr_option_fact {
+  BCR_OPTION_NAME = 0,
+  /* Its flags on the command line, with spaces between them. */
+  BCR_OPTION_FLAGS = 1,
+  /* What follows a flag, such as "DIR" or "32|64"; empty for a switch. */
+  BCR_OPTION_VALUE = 2,
+  /* Its heading in --help, the commands that take it, and what --help says. */
+  BCR_OPTION_GROUP = 3,
+  BCR_OPTION_COMMANDS = 4,
+  BCR_OPTION_HELP = 5
+} bcr_option_fact;
+
+/* For a program that offers the options to its own users. NULL past the last option. */
+BCR_API const char *bcr_option_get(size_t index, bcr_option_fact fact);
 
 /* For each path, NULL restores the default. */
 
@@ -155,7 +178,7 @@ BCR_API bcr_error *bcr_options_set_spelling(bcr_options *options, bcr_spelling s
 /* ---- Resolvers and modules ------------------------------------------------------------------- */
 
 /* A resolver takes a copy of `options`, which may be NULL, and of the environment. It remembers
- * the libraries that it has read, and its workers stay for a few seconds, so keep one for many
+ * the libraries that it has read, and its workers stay for a minute, so keep one for many
  * links and compiles. */
 BCR_API bcr_error *bcr_resolver_create(const bcr_options *options, bcr_resolver **out);
 BCR_API void bcr_resolver_destroy(bcr_resolver *resolver);
@@ -200,16 +223,6 @@ BCR_API const bcr_report *bcr_plan_report(const bcr_plan *plan);
 
 /* ---- Link and compile ------------------------------------------------------------------------ */
 
-typedef enum bcr_format { BCR_FORMAT_BITCODE = 0, BCR_FORMAT_TEXT = 1 } bcr_format;
-
-/* Links what `module` uses of the libraries. The result is IR of LLVM bcr_llvm_major(). */
-BCR_API bcr_error *bcr_link(const bcr_resolver *resolver, const char *target,
-                            const bcr_module *module, bcr_format format, bcr_output **out);
-/* Links, optimises at `level` (0 to 3) and generates a loadable code object, in a child process. */
-BCR_API bcr_error *bcr_compile(const bcr_resolver *resolver, const char *target,
-                               const bcr_module *module, unsigned level, bcr_output **out);
-
-/* A job is the general form of those two: several inputs, your own libraries, several targets. */
 typedef enum bcr_product {
   BCR_PRODUCT_BITCODE = 0,
   BCR_PRODUCT_IR_TEXT = 1,
@@ -218,6 +231,15 @@ typedef enum bcr_product {
   BCR_PRODUCT_ASSEMBLY = 3
 } bcr_product;
 
+/* Links what `module` uses of the libraries. The result is IR of LLVM bcr_llvm_major(), as bitcode
+ * or as text. */
+BCR_API bcr_error *bcr_link(const bcr_resolver *resolver, const char *target,
+                            const bcr_module *module, bcr_product product, bcr_output **out);
+/* Links, optimises at `level` (0 to 3) and generates a loadable code object. */
+BCR_API bcr_error *bcr_compile(const bcr_resolver *resolver, const char *target,
+                               const bcr_module *module, unsigned level, bcr_output **out);
+
+/* A job is the general form of those two: several inputs, your own libraries, several targets. */
 BCR_API bcr_error *bcr_job_create(bcr_product product, bcr_job **out);
 BCR_API void bcr_job_destroy(bcr_job *job);
 /* Linked whole. It may be an offload bundle of IR or, for a code object, a relocatable object. */
@@ -230,13 +252,18 @@ BCR_API bcr_error *bcr_job_set_level(bcr_job *job, unsigned level);
 /* In place of the resolver's BCR_SWITCH_QUICK. */
 BCR_API bcr_error *bcr_job_set_quick(bcr_job *job, bool on);
 
-/* Both callbacks run on the thread that called bcr_build(), and NULL removes one. */
+/* The callbacks run on the thread that called bcr_build(), and NULL removes one. */
 
 /* Called after each target. */
 BCR_API bcr_error *bcr_job_set_progress(bcr_job *job,
                                         void (*progressed)(void *data, size_t done, size_t total),
                                         void *data);
-/* Asked at the start, and about every 50 ms of code generation. Once it returns true, the workers
+/* Called before the first part and after each. A part is a kernel, or those that cannot be split.
+ */
+BCR_API bcr_error *
+bcr_job_set_part_progress(bcr_job *job, void (*progressed)(void *data, size_t done, size_t total),
+                          void *data);
+/* Asked at the start, and then about every 50 ms. Once it returns true, the workers
  * are stopped and the job fails with BCR_ERROR_CANCELLED. */
 BCR_API bcr_error *bcr_job_set_cancel_check(bcr_job *job, bool (*is_cancelled)(void *data),
                                             void *data);

@@ -1,39 +1,26 @@
 // Where a call enters: its arguments are checked, and no failure gets out except as an error.
 #include "capi/handles.h"
-#include "support/fork_hold.h"
-#include "support/reading_note.h"
+#include "support/file_being_read.h"
+#include "support/fork_lock.h"
 
 #include <llvm/Support/ErrorHandling.h>
 
 #include <pthread.h>
+#include <stdexcept>
 
 using namespace bcresolve;
 
 namespace {
 
 /// Made at load, because there may be no memory for it when it is needed.
-bcr_error outOfMemory(
-    {BCR_ERROR_OUT_OF_MEMORY, "out of memory",
-     "free some, and try again; if there is plenty, a bitcode file is probably damaged"},
-    {});
+bcr_error outOfMemory({BCR_ERROR_OUT_OF_MEMORY, "out of memory", "free some, and try again"}, {});
 
-struct FatalLlvmError {
-  Diagnostic diagnostic;
-};
-
-[[noreturn]] void throwFatalError(void * /*data*/, const char *reason, bool /*wantsCrashReport*/) {
-  const ReadingNote *note = ReadingNote::current();
-  if (!note)
-    throw FatalLlvmError{takeDiagnostic(llvm::createStringError(reason))};
-  throw FatalLlvmError{{note->code(), compose("cannot use {0}: {1}", note->file(), reason),
-                        "it is probably damaged: make it again, or reinstall its package"}};
-}
-
-/// Unhandled, these print and end the process. The handlers are those of the library's own hidden
-/// LLVM, so a host's LLVM does not see them.
+/// Unhandled, LLVM would print and end the process. No IR is read here, so an exception passes only
+/// through its containers. The handler is that of the library's own hidden LLVM.
 [[maybe_unused]] const bool llvmThrows = [] {
-  llvm::install_fatal_error_handler(throwFatalError);
   llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
+  llvm::install_fatal_error_handler(
+      [](void *, const char *reason, bool) { throw std::runtime_error(reason); });
   return true;
 }();
 
@@ -53,7 +40,7 @@ namespace bcresolve {
 
 bool runSafely(llvm::function_ref<void()> body) noexcept {
   const CancellationHold hold;
-  const ForkHold forkHold;
+  const ForkLock forkLock;
   try {
     body();
     return true;
@@ -81,16 +68,14 @@ Expected<StringRef> targetArgument(const char *target) {
 
 bcr_error *guard(llvm::function_ref<Error(Journal &)> body) noexcept {
   const CancellationHold hold;
-  const ForkHold forkHold;
+  const ForkLock forkLock;
   // A thread's first use may allocate, which must not be left to a signal handler.
-  ReadingNote::current();
+  FileBeingRead::current();
   try {
     try {
       Journal journal;
       Error error = body(journal);
       return error ? new bcr_error(takeDiagnostic(std::move(error)), std::move(journal)) : nullptr;
-    } catch (const FatalLlvmError &fatal) {
-      return new bcr_error(fatal.diagnostic, {});
     } catch (const std::bad_alloc &) {
       throw;
     } catch (const std::exception &exception) {
@@ -109,7 +94,7 @@ void bcr_error_destroy(bcr_error *error) {
 }
 
 const char *bcr_file_being_read(size_t *size) {
-  const ReadingNote *note = ReadingNote::current();
+  const FileBeingRead *note = FileBeingRead::current();
   if (size)
     *size = note ? note->size() : 0;
   return note ? note->file().c_str() : nullptr;

@@ -64,6 +64,10 @@ const char *bcr_report_explanation(const bcr_report *report) {
   return report->explanation.get([&] { return explain(report->journal.trace, report->plan); });
 }
 
+const char *bcr_report_timing(const bcr_report *report) {
+  return textOf(report, &bcr_report::timing);
+}
+
 const char *bcr_report_json(const bcr_report *report) {
   if (!report)
     return nullptr;

@@ -22,8 +22,8 @@ const Gpu *gpuAt(const bcr_gpus *gpus, size_t index) {
 
 bcr_error *bcr_find_gpus(const bcr_resolver *resolver, bcr_gpus **out) {
   return produce(resolver, out, [&](Journal &journal) -> Expected<bcr_gpus *> {
-    std::vector<Gpu> gpus = findGpus(resolver->engine.system(), journal.warnings);
-    if (Error error = resolver->engine.checkStrict(journal))
+    std::vector<Gpu> gpus = findGpus(resolver->driver.system(), journal.warnings);
+    if (Error error = checkStrict(resolver->driver.options(), journal.warnings))
       return error;
     return new bcr_gpus(std::move(gpus), std::move(journal));
   });

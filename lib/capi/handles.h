@@ -2,10 +2,10 @@
 #pragma once
 
 #include "capi/json.h"
+#include "checks/verify.h"
 #include "driver/driver.h"
 #include "object/code_object.h"
-#include "support/front_end.h"
-#include "verify/verify.h"
+#include "support/options.h"
 
 #include <bcresolve/bcresolve.h>
 
@@ -64,6 +64,9 @@ struct bcr_report {
   bcresolve::LazyText explanation;
   bcresolve::LazyText json;
 
+  /// Empty without the option for it.
+  std::string timing;
+
   /// Unset if the result has no code.
   std::function<std::vector<bcresolve::CodeObjectFacts>()> readCodeObjects;
   const std::vector<bcr_kernel> *kernels() const;
@@ -80,31 +83,20 @@ struct bcr_error {
   const bcr_report report;
 };
 
-struct bcr_options {
-  bcresolve::Request request;
-  bcresolve::SearchOptions search;
-  std::string sysroot;
+struct bcr_options : bcresolve::Options {
   std::optional<bcresolve::Environment> environment;
-  bcresolve::VerifyOptions verify;
-  std::optional<bcresolve::Seconds> timeLimit;
-  bcresolve::DriverOptions driver;
   bcresolve::FrontEnd frontEnd = bcresolve::FrontEnd::C;
 };
 
 struct bcr_resolver {
-  const bcresolve::Engine engine;
-  const bcresolve::Children children;
-  const bcresolve::VerifyOptions verify;
+  const bcresolve::Driver driver;
   const bcresolve::FrontEnd frontEnd;
-  const bcresolve::DriverOptions driverOptions;
-  const bcresolve::Driver driver{engine, children, driverOptions};
 };
 
 struct bcr_module : bcresolve::Input {};
 
 struct bcr_plan {
-  /// `artefact` has no bytes unless the plan is an output's.
-  bcr_plan(const bcresolve::System &system, bcresolve::TargetArtefact artefact,
+  bcr_plan(const bcresolve::Driver &driver, bcresolve::TargetArtefact artefact,
            bool hasCodeObject = false);
 
   const bcresolve::Plan plan;

@@ -1,7 +1,7 @@
 #include "capi/handles.h"
-#include "handover/complete_folder.h"
-#include "handover/install_details.h"
-#include "handover/shell_environment.h"
+#include "export/complete_folder.h"
+#include "export/install_details.h"
+#include "export/shell_environment.h"
 #include "libraries/install_checks.h"
 #include "search/advice.h"
 
@@ -110,15 +110,15 @@ bcr_error *bcr_find_installs(const bcr_resolver *resolver, const char *target, b
     if (!targetText)
       return targetText.takeError();
     std::optional<Diagnostic> failure;
-    if (Error error = resolver->engine.survey(*targetText, journal).takeError()) {
-      if (journal.trace.empty() || peekErrorCode(error) == BCR_ERROR_STRICT)
+    if (Error error = resolver->driver.engine().survey(*targetText, journal).takeError()) {
+      if (journal.trace.empty())
         return error;
       failure = takeDiagnostic(std::move(error));
-    } else if (Error strict = resolver->engine.checkStrict(journal)) {
+    } else if (Error strict = checkStrict(resolver->driver.options(), journal.warnings)) {
       return strict;
     }
     auto *installs =
-        new bcr_installs(resolver->engine.system(), resolver->engine.request().llvmMajor,
+        new bcr_installs(resolver->driver.system(), resolver->driver.options().llvmMajor,
                          std::move(failure), std::move(journal));
     // With no target, the survey has checked every file.
     installs->chosenIsWhole = targetText->empty();

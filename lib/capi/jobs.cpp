@@ -2,7 +2,7 @@
 #include "capi/handles.h"
 #include "driver/files_read.h"
 #include "os/output_file.h"
-#include "support/fork_hold.h"
+#include "support/fork_lock.h"
 
 #include <deque>
 
@@ -10,7 +10,7 @@ using namespace bcresolve;
 
 struct bcr_job {
   Job job;
-  Watcher watcher = {};
+  Supervision supervision = {};
 };
 
 struct bcr_output {
@@ -23,18 +23,18 @@ struct bcr_output {
 namespace {
 
 Expected<bcr_output *> build(const bcr_resolver &resolver, const bcr_job &job, Journal &journal) {
-  Expected<Artefacts> artefacts = resolver.driver.run(job.job, journal, job.watcher);
+  Expected<Artefacts> artefacts = resolver.driver.run(job.job, journal, job.supervision);
   if (!artefacts)
     return artefacts.takeError();
   auto output = std::make_unique<bcr_output>();
   output->data = artefacts->bytes;
   output->filesRead = FilesRead(job.job, *artefacts);
   for (TargetArtefact &each : artefacts->targets) {
-    if (Error error = resolver.engine.checkStrict(each.journal)) {
+    if (Error error = checkStrict(resolver.driver.options(), each.journal.warnings)) {
       journal = std::move(each.journal);
       return error;
     }
-    output->plans.emplace_back(resolver.engine.system(), std::move(each),
+    output->plans.emplace_back(resolver.driver, std::move(each),
                                job.job.product == Product::CodeObject);
   }
   return output.release();
@@ -72,15 +72,26 @@ Expected<bcr_output *> buildOne(const bcr_resolver &resolver, bcr_job job, const
   return build(resolver, job, journal);
 }
 
+using ProgressFunction = void (*)(void *, size_t, size_t);
+
+bcr_error *setProgress(bcr_job *job, std::function<void(size_t, size_t)> Supervision::*which,
+                       ProgressFunction progressed, void *data) {
+  return update("job", job, [&] {
+    job->supervision.*which = nullptr;
+    if (progressed)
+      job->supervision.*which = [=](size_t done, size_t total) { progressed(data, done, total); };
+    return Error::success();
+  });
+}
+
 } // namespace
 
 bcr_error *bcr_link(const bcr_resolver *resolver, const char *target, const bcr_module *module,
-                    bcr_format format, bcr_output **out) {
+                    bcr_product product, bcr_output **out) {
   return produce(resolver, out, [&](Journal &journal) -> Expected<bcr_output *> {
-    if (rawValue(format) > BCR_FORMAT_TEXT)
-      return invalidArgument(compose("{0} is not a bcr_format", rawValue(format)));
-    const Product product = format == BCR_FORMAT_TEXT ? Product::IrText : Product::Bitcode;
-    return buildOne(*resolver, {{product}}, target, module, journal);
+    if (rawValue(product) > BCR_PRODUCT_IR_TEXT)
+      return invalidArgument(compose("{0} is not a bcr_product of IR", rawValue(product)));
+    return buildOne(*resolver, {{static_cast<Product>(product)}}, target, module, journal);
   });
 }
 
@@ -96,11 +107,9 @@ bcr_error *bcr_compile(const bcr_resolver *resolver, const char *target, const b
 
 bcr_error *bcr_job_create(bcr_product product, bcr_job **out) {
   return produce(out, [&](Journal &) -> Expected<bcr_job *> {
-    constexpr Product products[] = {Product::Bitcode, Product::IrText, Product::CodeObject,
-                                    Product::Assembly};
-    if (rawValue(product) >= std::size(products))
+    if (rawValue(product) > BCR_PRODUCT_ASSEMBLY)
       return invalidArgument(compose("{0} is not a bcr_product", rawValue(product)));
-    return new bcr_job{{products[product]}};
+    return new bcr_job{{static_cast<Product>(product)}};
   });
 }
 
@@ -135,21 +144,19 @@ bcr_error *bcr_job_set_quick(bcr_job *job, bool on) {
   });
 }
 
-bcr_error *bcr_job_set_progress(bcr_job *job, void (*progressed)(void *, size_t, size_t),
-                                void *data) {
-  return update("job", job, [&] {
-    job->watcher.progressed = nullptr;
-    if (progressed)
-      job->watcher.progressed = [=](size_t done, size_t total) { progressed(data, done, total); };
-    return Error::success();
-  });
+bcr_error *bcr_job_set_progress(bcr_job *job, ProgressFunction progressed, void *data) {
+  return setProgress(job, &Supervision::finishedTarget, progressed, data);
+}
+
+bcr_error *bcr_job_set_part_progress(bcr_job *job, ProgressFunction progressed, void *data) {
+  return setProgress(job, &Supervision::finishedPart, progressed, data);
 }
 
 bcr_error *bcr_job_set_cancel_check(bcr_job *job, bool (*is_cancelled)(void *), void *data) {
   return update("job", job, [&] {
-    job->watcher.isCancelled = nullptr;
+    job->supervision.isCancelled = nullptr;
     if (is_cancelled)
-      job->watcher.isCancelled = [=] { return is_cancelled(data); };
+      job->supervision.isCancelled = [=] { return is_cancelled(data); };
     return Error::success();
   });
 }
@@ -182,7 +189,7 @@ bcr_error *bcr_output_write(const bcr_output *output, const char *path) {
     if (Error error = output->filesRead.checkIsNoneOf(file))
       return error;
     // It may be a pipe.
-    const ForkWindow window;
+    const ForkUnlock window;
     return writeFileAtomically(file, *output->data);
   });
 }

@@ -1,8 +1,7 @@
 #include "capi/json.h"
 
-#include "handover/install_details.h"
+#include "export/install_details.h"
 #include "object/kernel_figures.h"
-#include "plan/switches.h"
 #include "search/advice.h"
 
 namespace bcresolve {
@@ -46,6 +45,16 @@ JsonObject diagnosticJson(const Diagnostic &diagnostic) {
                     {"notes", arrayOf(diagnostic.notes, noteJson)}};
 }
 
+template <typename Number> Value optionJson(const std::optional<Number> &value) {
+  return value;
+}
+Value optionJson(const std::string &text) {
+  return jsonText(text);
+}
+Value optionJson(Language language) {
+  return languageName(language);
+}
+
 JsonObject installJson(const System &system, const SearchStep &step) {
   const Install &install = *step.install;
   Value linker = nullptr;
@@ -78,7 +87,8 @@ JsonObject errorJson(const Diagnostic &error) {
   return diagnosticJson(error);
 }
 
-JsonObject planJson(const System &system, const Plan &plan, const SearchTrace &trace) {
+JsonObject planJson(const System &system, const Options &options, const Plan &plan,
+                    const SearchTrace &trace) {
   const Settings &settings = plan.settings;
   const auto fileJson = [](const PlannedFile &file) {
     return JsonObject{{"name", file.name},
@@ -89,19 +99,21 @@ JsonObject planJson(const System &system, const Plan &plan, const SearchTrace &t
   const SearchStep *chosen = chosenStep(trace);
   JsonObject object{{"target", settings.target.str()},
                     {"processor", settings.target.processor.name},
-                    {"language", languageName(settings.language)},
                     {"isa_version", settings.isaNumber},
-                    {"wave_size", settings.waveSize},
-                    {"code_object_version", settings.codeObjectVersion},
-                    {"features", jsonText(settings.features)},
-                    {"fp_contract", settings.contraction == Contraction::AsModuleSays
-                                        ? Value(nullptr)
-                                        : Value(settings.contraction == Contraction::On)},
                     {"install", chosen ? Value(installJson(system, *chosen)) : Value(nullptr)},
                     {"files", arrayOf(plan.files, fileJson)}};
-  for (const LinkSwitch &each : linkSwitches)
-    object[each.name] = settings.*each.settled;
+  const Options settled = asSettled(options, settings);
+  for (const OptionRow &row : optionTable())
+    if (row.shapesLink)
+      object[row.name] =
+          std::visit([&](auto member) { return optionJson(settled.*member); }, row.member);
   return object;
+}
+
+Array timesJson(ArrayRef<std::pair<std::string, double>> times) {
+  return arrayOf(times, [](const auto &each) {
+    return JsonObject{{"step", each.first}, {"seconds", each.second}};
+  });
 }
 
 JsonObject verdictJson(const Verdict &verdict) {
@@ -111,8 +123,7 @@ JsonObject verdictJson(const Verdict &verdict) {
     object["status"] = statusName(check.status);
     return object;
   };
-  return JsonObject{{"ok", verdict.ok},
-                    {"ran_on_gpu", verdict.ranOnGpu},
+  return JsonObject{{"ran_on_gpu", verdict.ranOnGpu},
                     {"checks", arrayOf(verdict.checks, checkJson)}};
 }
 

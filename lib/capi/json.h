@@ -1,11 +1,11 @@
 // The JSON form of each result. Keys may be added, but never removed or changed.
 #pragma once
 
+#include "checks/verdict.h"
 #include "object/code_object.h"
 #include "plan/plan.h"
 #include "search/trace.h"
 #include "target/machine.h"
-#include "verify/verdict.h"
 
 #include <llvm/Support/JSON.h>
 
@@ -17,7 +17,9 @@ using JsonObject = llvm::json::Object;
 llvm::json::Value jsonText(StringRef text);
 
 JsonObject errorJson(const Diagnostic &error);
-JsonObject planJson(const System &system, const Plan &plan, const SearchTrace &trace);
+llvm::json::Array timesJson(ArrayRef<std::pair<std::string, double>> times);
+JsonObject planJson(const System &system, const Options &options, const Plan &plan,
+                    const SearchTrace &trace);
 JsonObject verdictJson(const Verdict &verdict);
 llvm::json::Array installsJson(const System &system, const SearchTrace &trace);
 llvm::json::Array gpusJson(ArrayRef<Gpu> gpus);

@@ -82,9 +82,9 @@ bcr_error *bcr_launch_set_device(bcr_launch *launch, bcr_device device) {
 bcr_error *bcr_launch_set_cancel_check(bcr_launch *launch, bool (*is_cancelled)(void *),
                                        void *data) {
   return changeLaunch(launch, [&](Launch &each) {
-    each.watcher.isCancelled = nullptr;
+    each.isCancelled = nullptr;
     if (is_cancelled)
-      each.watcher.isCancelled = [=] { return is_cancelled(data); };
+      each.isCancelled = [=] { return is_cancelled(data); };
   });
 }
 
@@ -122,10 +122,9 @@ bcr_error *bcr_run(const bcr_resolver *resolver, const bcr_launch *launch, bcr_r
     if (Error error = requireArguments({{"launch", launch}}))
       return error;
     Launch limited = launch->launch;
-    limited.timeLimit = resolver->verify.hip.timeLimit;
+    limited.timeLimit = hipTimeLimit(resolver->driver.options());
     Expected<LaunchResult> result =
-        launchOn(launch->device, resolver->engine.system(), resolver->children, resolver->driver,
-                 resolver->verify.hip, launch->codes, limited);
+        launchOn(launch->device, resolver->driver, launch->codes, limited);
     if (!result)
       return result.takeError();
     return new bcr_result{std::move(*result)};

@@ -1,6 +1,6 @@
 // The files that a caller hands in.
 #include "capi/handles.h"
-#include "support/fork_hold.h"
+#include "support/fork_lock.h"
 
 #include <array>
 #include <cstdio>
@@ -24,7 +24,7 @@ Expected<std::string> readStream(const char *path) {
         compose("cannot read {0}: {1}", quote(path), std::generic_category().message(error)),
         "name a readable file, such as a .bc or .ll");
   };
-  const ForkWindow window;
+  const ForkUnlock window;
   const std::unique_ptr<FILE, int (*)(FILE *)> file(std::fopen(path, "rbe"), std::fclose);
   if (!file)
     return failure(errno);

@@ -1,5 +1,5 @@
 #include "capi/handles.h"
-#include "handover/generated_files.h"
+#include "export/generated_files.h"
 
 using namespace bcresolve;
 
@@ -9,31 +9,46 @@ const PlannedFile *fileAt(const bcr_plan *plan, size_t index) {
   return itemAt(plan ? &plan->plan.files : nullptr, index);
 }
 
-Expected<Plan> resolve(const Engine &engine, StringRef target, const bcr_module *module,
-                       Journal &journal) {
-  if (!module)
-    return engine.resolve(target, nullptr, journal);
-  Expected<ParsedModule> parsed =
-      ParsedModule::parse(*module->contents, module->name, IntrinsicsFor::LaterLlvm);
-  if (!parsed)
-    return parsed.takeError();
-  return engine.resolve(target, &parsed->get(), journal);
+/// With no module, nothing needs a worker.
+Expected<TargetArtefact> resolve(const Driver &driver, StringRef target, const bcr_module *module,
+                                 Journal &journal) {
+  if (module) {
+    Job job{Product::FileList, {*module}};
+    if (!target.empty())
+      job.targets = {target.str()};
+    Expected<Artefacts> listed = driver.run(job, journal);
+    if (!listed)
+      return listed.takeError();
+    return std::move(listed->targets.front());
+  }
+  Expected<Plan> plan = driver.engine().resolve(target, nullptr, journal);
+  if (!plan)
+    return plan.takeError();
+  if (Error error = storeGeneratedFiles(driver.system(), *plan, driver.options().llvmMajor))
+    return error;
+  return driver.describe(std::move(*plan), journal);
 }
 
 } // namespace
 
-bcr_plan::bcr_plan(const System &system, TargetArtefact artefact, bool hasCodeObject)
+bcr_plan::bcr_plan(const Driver &driver, TargetArtefact artefact, bool hasCodeObject)
     : plan(std::move(artefact.plan)), target(plan.settings.target.str()),
       makeFingerprint(std::move(artefact.fingerprint)),
-      report(std::move(artefact.journal), &plan, [this, system, cached = artefact.isFromCache] {
-        JsonObject object = planJson(system, plan, report.journal.trace);
-        object["fingerprint"] = makeFingerprint();
-        if (report.readCodeObjects)
-          object["kernels"] = kernelsJson(report.readCodeObjects());
-        if (cached)
-          object["cached"] = *cached;
-        return object;
-      }) {
+      report(std::move(artefact.journal), &plan,
+             [this, system = driver.system(), options = driver.options(),
+              cached = artefact.isFromCache, times = artefact.times] {
+               JsonObject object = planJson(system, options, plan, report.journal.trace);
+               object["fingerprint"] = makeFingerprint();
+               if (report.readCodeObjects)
+                 object["kernels"] = kernelsJson(report.readCodeObjects());
+               if (cached)
+                 object["cached"] = *cached;
+               if (options.timing == true)
+                 object["timing"] = timesJson(times);
+               return object;
+             }) {
+  for (const auto &[step, seconds] : artefact.times)
+    report.timing += compose("{0,10:f1} ms  {1}\n", 1000 * seconds, step);
   if (hasCodeObject)
     report.readCodeObjects = [bytes = std::move(artefact.bytes)] {
       auto facts = llvm::expectedToOptional(readCodeObject(*bytes));
@@ -47,13 +62,13 @@ bcr_error *bcr_resolve(const bcr_resolver *resolver, const char *target, const b
     Expected<StringRef> targetText = targetArgument(target);
     if (!targetText)
       return targetText.takeError();
-    Expected<Plan> plan = resolve(resolver->engine, *targetText, module, journal);
-    if (!plan)
-      return plan.takeError();
-    const System &system = resolver->engine.system();
-    if (Error error = storeGeneratedFiles(system, *plan, resolver->engine.request().llvmMajor))
+    Expected<TargetArtefact> resolved = resolve(resolver->driver, *targetText, module, journal);
+    if (!resolved)
+      return resolved.takeError();
+    journal = resolved->journal;
+    if (Error error = checkStrict(resolver->driver.options(), journal.warnings))
       return error;
-    return new bcr_plan(system, resolver->driver.describe(std::move(*plan), std::move(journal)));
+    return new bcr_plan(resolver->driver, std::move(*resolved));
   });
 }
 

@@ -51,7 +51,7 @@ bcr_error *bcr_find_targets(const bcr_resolver *resolver, bcr_targets **out) {
     for (StringRef processor : knownProcessorNames()) {
       Journal journal;
       const auto plan =
-          llvm::expectedToOptional(resolver->engine.resolve(processor, nullptr, journal));
+          llvm::expectedToOptional(resolver->driver.engine().resolve(processor, nullptr, journal));
       rows.push_back({processor.str(), llvm::join(productsWith(processor), ", "),
                       plan ? plan->install->directory : ""});
     }

@@ -1,14 +1,29 @@
 #include "capi/handles.h"
-#include "doctor/doctor.h"
-#include "doctor/loadability.h"
+#include "checks/doctor.h"
+#include "checks/loadability.h"
 
 using namespace bcresolve;
 
+namespace {
+
+bool isAcceptable(const Verdict &verdict, const Options &options, bool launches,
+                  Warnings warnings) {
+  for (const Check &check : verdict.checks)
+    if (check.status == Status::Warning)
+      warnings.push_back(check.finding);
+  return !llvm::errorToBool(checkStrict(options, warnings)) && !verdict.any(Status::Failed) &&
+         (verdict.ranOnGpu || !launches || options.requireGpu != true);
+}
+
+} // namespace
+
 struct bcr_verdict {
-  bcr_verdict(System system, Verdict verdict, std::unique_ptr<bcr_plan> plan, Journal journal)
-      : system(std::move(system)), verdict(std::move(verdict)), plan(std::move(plan)),
-        report(std::move(journal), this->plan ? &this->plan->plan : nullptr,
-               [this] { return json(); }) {
+  bcr_verdict(const Driver &driver, Verdict verdict, bool launches, std::unique_ptr<bcr_plan> plan,
+              Journal journal)
+      : system(driver.system()), verdict(std::move(verdict)),
+        isOk(isAcceptable(this->verdict, driver.options(), launches, journal.warnings)),
+        plan(std::move(plan)), report(std::move(journal), this->plan ? &this->plan->plan : nullptr,
+                                      [this] { return json(); }) {
     for (const Check &check : this->verdict.checks)
       checkTexts.push_back(check.finding.render());
   }
@@ -19,6 +34,7 @@ struct bcr_verdict {
                                                  : doctorJson();
     for (auto &[key, value] : verdictJson(verdict))
       object[key] = std::move(value);
+    object["ok"] = isOk;
     return object;
   }
 
@@ -38,6 +54,7 @@ struct bcr_verdict {
 
   const System system;
   const Verdict verdict;
+  const bool isOk;
   const std::unique_ptr<bcr_plan> plan;
   bcr_report report;
   std::vector<std::string> checkTexts;
@@ -56,14 +73,12 @@ bcr_error *bcr_verify(const bcr_resolver *resolver, const char *target, bcr_verd
     Expected<StringRef> targetText = targetArgument(target);
     if (!targetText)
       return targetText.takeError();
-    Expected<Verification> result =
-        verify(resolver->engine, resolver->children, *targetText, resolver->verify, journal);
+    Expected<Verification> result = verify(resolver->driver, *targetText, journal);
     if (!result)
       return result.takeError();
-    const System &system = resolver->engine.system();
-    auto plan = std::make_unique<bcr_plan>(
-        system, resolver->driver.describe(std::move(result->plan), journal));
-    return new bcr_verdict(system, std::move(result->verdict), std::move(plan), std::move(journal));
+    auto plan = std::make_unique<bcr_plan>(resolver->driver, std::move(result->linked));
+    return new bcr_verdict(resolver->driver, std::move(result->verdict), /*launches=*/true,
+                           std::move(plan), std::move(journal));
   });
 }
 
@@ -84,9 +99,8 @@ bcr_error *bcr_doctor_targets(const bcr_resolver *resolver, const char *const *t
       if (!llvm::is_contained(wanted, id->str()))
         wanted.push_back(id->str());
     }
-    Verdict verdict =
-        diagnose(resolver->engine, resolver->children, resolver->verify, wanted, journal);
-    return new bcr_verdict(resolver->engine.system(), std::move(verdict), nullptr,
+    Verdict verdict = diagnose(resolver->driver, wanted, journal);
+    return new bcr_verdict(resolver->driver, std::move(verdict), /*launches=*/true, nullptr,
                            std::move(journal));
   });
 }
@@ -99,12 +113,11 @@ bcr_error *bcr_inspect(const bcr_resolver *resolver, const char *target, const b
     Expected<StringRef> targetText = targetArgument(target);
     if (!targetText)
       return targetText.takeError();
-    Expected<Inspection> result = judgeLoading(resolver->engine, resolver->children,
-                                               resolver->verify.hip, *file, *targetText, journal);
+    Expected<Inspection> result = judgeLoading(resolver->driver, *file, *targetText, journal);
     if (!result)
       return result.takeError();
-    auto verdict = std::make_unique<bcr_verdict>(
-        resolver->engine.system(), std::move(result->verdict), nullptr, std::move(journal));
+    auto verdict = std::make_unique<bcr_verdict>(resolver->driver, std::move(result->verdict),
+                                                 /*launches=*/false, nullptr, std::move(journal));
     verdict->report.readCodeObjects = [objects = std::move(result->objects)] { return objects; };
     return verdict.release();
   });
@@ -115,7 +128,7 @@ void bcr_verdict_destroy(bcr_verdict *verdict) {
 }
 
 bool bcr_verdict_ok(const bcr_verdict *verdict) {
-  return verdict && verdict->verdict.ok;
+  return verdict && verdict->isOk;
 }
 
 bool bcr_verdict_ran_on_gpu(const bcr_verdict *verdict) {

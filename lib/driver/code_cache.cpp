@@ -2,7 +2,7 @@
 #include "driver/code_cache.h"
 
 #include "os/child.h"
-#include "resolver/fingerprint.h"
+#include "search/variable_value.h"
 #include "support/write_all.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -18,11 +18,7 @@ namespace {
 
 constexpr llvm::StringLiteral entryPrefix = "llvmcache-bcresolve-";
 
-std::string entryName(StringRef key) {
-  return (entryPrefix + key).str();
-}
-
-/// Or that of an entry being written.
+/// That of an entry being written too.
 bool isEntryName(StringRef name) {
   return name.consume_front(entryPrefix) &&
          name.take_while(llvm::isHexDigit).size() == Digest::length &&
@@ -75,6 +71,33 @@ Descriptor openTrusted(const std::string &folder) {
 
 } // namespace
 
+Expected<uint64_t> chooseCache(const System &system, Options &options) {
+  const std::string folder = system.variable("BCRESOLVE_CACHE_DIR").value_or("");
+  if (!options.cacheDir.empty()) {
+    options.cacheDir = system.absolute(options.cacheDir);
+  } else if (!StringRef(folder).trim().empty()) {
+    const std::vector<std::string> paths = readPathVariable(system, folder).paths;
+    if (paths.size() > 1)
+      return fail(BCR_ERROR_INVALID_ARGUMENT,
+                  compose("BCRESOLVE_CACHE_DIR is {0}, which is a list", quote(folder)),
+                  "name one folder");
+    options.cacheDir = paths.empty() ? "" : paths.front();
+  }
+  const std::string size = system.variable("BCRESOLVE_CACHE_MIB").value_or("");
+  const StringRef digits = StringRef(size).trim().trim("\"'");
+  if (digits.empty() || options.cacheDir.empty())
+    return defaultCacheBytes;
+  if (const uint64_t mebibytes = parseUnsigned(digits).value_or(0))
+    return mebibytes << 20;
+  return fail(BCR_ERROR_INVALID_ARGUMENT,
+              compose("BCRESOLVE_CACHE_MIB is {0}, which is not a size", quote(size)),
+              "unset it, or give a whole number of MiB, as in: export BCRESOLVE_CACHE_MIB=512");
+}
+
+std::string CodeCache::entryName(StringRef key) const {
+  return entryPrefix.str() + Digest().add(build_.ofBuild()).add(key).finish();
+}
+
 bool CodeCache::checkFolder(Warnings &warnings) const {
   if (folder_.empty())
     return false;
@@ -106,7 +129,7 @@ std::optional<std::string> CodeCache::find(StringRef key) const {
     return std::nullopt;
   const std::string entry = readEnd(file, System::maxFileSize);
   const StringRef value = StringRef(entry).substr(Digest::length);
-  if (!startsWith(entry, checksumOf(key, value)))
+  if (!startsWith(entry, checksumOf(entryName(key), value)))
     return std::nullopt;
   return value.str();
 }
@@ -123,7 +146,7 @@ void CodeCache::store(StringRef key, StringRef value) const {
       openat(folder.get(), temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!file.isOpen())
     return;
-  const std::string checksum = checksumOf(key, value);
+  const std::string checksum = checksumOf(name, value);
   const std::string entry = checksum + value.str();
   if (write_all(file.get(), entry.data(), entry.size()) != 0 ||
       renameat(folder.get(), temporary.c_str(), folder.get(), name.c_str()) != 0)
@@ -131,8 +154,8 @@ void CodeCache::store(StringRef key, StringRef value) const {
   pruneSometimes(folder.get(), checksum, entry.size());
 }
 
-/// Pruning lists the whole folder. The checksum serves as a die, so that all the processes together
-/// prune about once for each 64th of the limit that they write, with no count to share.
+/// Pruning lists the whole folder. It is done at random, by the checksum, so that all the processes
+/// together prune about once for each 64th of the limit that they write, with no count to share.
 void CodeCache::pruneSometimes(int folder, StringRef checksum, size_t added) const {
   constexpr uint64_t blockSize = 4096;
   const uint64_t interval = maxBytes_ / 64 + 1;

@@ -1,10 +1,7 @@
 #include "driver/driver.h"
 
-#include "driver/containers.h"
-#include "driver/driver_parts.h"
-#include "driver/target_build.h"
+#include "driver/build.h"
 #include "object/bundle.h"
-#include "resolver/engine.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/BuildID.h>
@@ -12,6 +9,8 @@
 
 namespace bcresolve {
 namespace {
+
+constexpr const char *workerName = "bcresolve-worker";
 
 /// Empty if there is no such program.
 std::string buildIdOf(StringRef path) {
@@ -71,104 +70,68 @@ std::string bundleOf(ArrayRef<TargetArtefact> targets) {
   return writeBundle(entries);
 }
 
-std::string withOptions(StringRef fingerprint, unsigned level, bool isQuick,
-                        ArrayRef<Input> libraries) {
-  Digest digest;
-  digest.add(fingerprint).add(compose("-O{0} {1}", level, isQuick));
-  for (const Input &library : libraries)
-    digest.add(*library.contents);
-  return digest.finish();
+Pool::Policy workerPolicy(const System &system, const Options &options) {
+  Setup setup{BCRESOLVE_VERSION, {}, options.builtInRoot, system.place(), currentFrontEnd()};
+  for (const OptionRow &row : optionTable())
+    // The host's business, and as text a time could round to none.
+    setup.options.push_back(row.member == Option(&Options::timeout) ? ""
+                                                                    : optionText(options, row));
+  return {encode(setup), options.jobs};
 }
 
-class OneRequest final : public Errand {
-public:
-  explicit OneRequest(WorkerRequest request) : request_(std::move(request)) {}
+/// The worker's LLVM may be a shared library, which a package update replaces by itself.
+std::function<std::string()> workerBuild(const ChildPrograms &programs) {
+  return [worker = joinPath(programs.folder, workerName)] {
+    return buildIdOf(worker) + " " + buildIdOf(BCRESOLVE_WORKER_LLVM);
+  };
+}
 
-  Expected<std::optional<WorkerRequest>> advance(const Records *given) override {
-    if (given)
-      reply = *given;
-    return std::exchange(request_, std::nullopt);
-  }
-
-  Records reply;
-
-private:
-  std::optional<WorkerRequest> request_;
-};
+/// Never at -O0, which is for debugging.
+bool isQuick(const Job &job, const Options &options) {
+  return job.quick.value_or(options.quick == true) && job.optimisationLevel > 0;
+}
 
 } // namespace
 
-std::function<std::string()> Driver::Parts::fingerprintOf(const Job &job, const Plan &plan) const {
-  return [fingerprinter = fingerprinter, target = plan.settings.target.str(), choice = plan.choice,
-          level = job.optimisationLevel, quick = isQuick(job), libraries = job.libraries] {
-    return withOptions(fingerprinter->ofSearch(target, choice), level, quick, libraries);
+Driver::Driver(const System &system, const Options &options, std::string programFolder,
+               uint64_t cacheBytes)
+    : options_(options), engine_(system, options, options),
+      programs_{std::move(programFolder), system.environment()},
+      workers_(programs_, workerName, workerPolicy(system, options)),
+      fingerprinter_(std::make_shared<Fingerprinter>(system, options, workerBuild(programs_))),
+      cache_(options.cacheDir, cacheBytes, *fingerprinter_) {}
+
+std::function<std::string()> Driver::fingerprintOf(const Job &job, const Plan &plan,
+                                                   Installs installs) const {
+  return [fingerprinter = fingerprinter_, target = plan.settings.target.str(),
+          installs = std::move(installs), broken = plan.brokenInstalls, libraries = job.libraries,
+          way = encode(job.optimisationLevel, isQuick(job, options_))] {
+    Digest digest;
+    digest.add(fingerprinter->ofSearch(target, installs(), broken)).add(way);
+    for (const Input &library : libraries)
+      digest.add(*library.contents);
+    return digest.finish();
   };
-}
-
-std::string Driver::Parts::settingOf(const Job &job, const Plan &plan) const {
-  return withOptions(fingerprinter->ofInstall(plan.settings.target.str(), plan.install),
-                     job.optimisationLevel, isQuick(job), job.libraries) +
-         plan.settings.identity();
-}
-
-Driver::Driver(const Engine &engine, Children children, DriverOptions options) {
-  // The worker's LLVM may be a shared library, which a package update replaces by itself.
-  const auto codeGenerator = [worker = joinPath(children.folder, "bcresolve-worker")] {
-    return buildIdOf(worker) + " " + buildIdOf(BCRESOLVE_WORKER_LLVM);
-  };
-  // NOLINTNEXTLINE(modernize-make-unique): before C++20 that cannot make an aggregate.
-  parts_.reset(
-      new Parts{engine, std::move(children), std::move(options),
-                std::make_shared<Fingerprinter>(engine.system(), engine.request(), codeGenerator)});
-}
-
-Driver::~Driver() = default;
-
-Expected<Records> Driver::ask(WorkerRequest request, const Watcher &watcher) const {
-  OneRequest errand(std::move(request));
-  size_t failed = 0;
-  if (Error error = runErrands({&errand}, parts_->workers, parts_->children, watcher, failed))
-    return error;
-  return std::move(errand.reply);
 }
 
 TargetArtefact Driver::describe(Plan plan, Journal journal) const {
-  auto fingerprint = parts_->fingerprintOf({}, plan);
-  return {std::move(plan), std::move(journal), std::move(fingerprint), nullptr};
+  auto fingerprint = fingerprintOf({}, plan, [search = plan.search] { return search->installs(); });
+  return {std::move(plan), std::move(journal), std::move(fingerprint)};
 }
 
-Expected<Artefacts> Driver::run(const Job &given, Journal &journal, const Watcher &watcher) const {
+Expected<Artefacts> Driver::run(const Job &given, Journal &journal,
+                                const Supervision &supervision) const {
   if (given.inputs.empty())
     return invalidJob("the job has no input", "add a module to it");
   Job job = given;
-  if (Error error = expandArchives(given.libraries).moveInto(job.libraries))
+  job.quick = isQuick(given, options_);
+  if (Error error = targetsOf(given).moveInto(job.targets))
     return error;
-  Expected<std::vector<std::string>> targets = targetsOf(job);
-  if (!targets)
-    return targets.takeError();
-  if (targets->size() > 1)
-    parts_->engine.makeRoomFor(targets->size());
-
-  std::vector<std::unique_ptr<TargetBuild>> builds;
-  std::vector<Errand *> errands;
-  for (std::string &target : *targets) {
-    builds.push_back(std::make_unique<TargetBuild>(*parts_, job, std::move(target), watcher));
-    errands.push_back(builds.back().get());
-  }
-  size_t failed = 0;
-  if (Error error = runErrands(errands, parts_->workers, parts_->children, watcher, failed)) {
-    journal = std::move(builds[failed]->artefact().journal);
-    if (builds.size() == 1 || peekErrorCode(error) == BCR_ERROR_CANCELLED)
-      return error;
-    Diagnostic diagnostic = takeDiagnostic(std::move(error));
-    diagnostic.notes.push_back({"target", builds[failed]->target()});
-    return fail(std::move(diagnostic));
-  }
-
   Artefacts artefacts;
-  for (const auto &build : builds)
-    artefacts.targets.push_back(std::move(build->artefact()));
-  artefacts.bytes = job.targets.size() > 1
+  if (Error error =
+          Build(*this, std::move(job), supervision).run(journal).moveInto(artefacts.targets))
+    return error;
+  artefacts.bytes = given.targets.size() > 1
                         ? std::make_shared<const std::string>(bundleOf(artefacts.targets))
                         : artefacts.targets.front().bytes;
   return artefacts;

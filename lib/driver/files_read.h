@@ -1,7 +1,8 @@
 // The files that a job has read, which its output must not replace.
 #pragma once
 
-#include "driver/job.h"
+#include "driver/artefacts.h"
+#include "protocol/job.h"
 
 namespace bcresolve {
 

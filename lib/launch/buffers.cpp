@@ -50,7 +50,7 @@ Expected<BufferCopies> BufferCopies::make(const KernelFacts &kernel,
     return fail(BCR_ERROR_INVALID_ARGUMENT,
                 compose("the buffers hold {0:N} bytes, and the limit is {1:N}", total, maxBytes),
                 "launch the kernel on a part of the data at a time");
-  copies.memory_.reserve(total);
+  copies.memory_->reserve(total);
   for (const auto &[members, size] : overlaps)
     copies.add(members, size);
   return copies;
@@ -64,9 +64,9 @@ void BufferCopies::add(ArrayRef<size_t> members, size_t size) {
     for (const size_t member : members)
       if (addressOf(bufferAt(member).data) % alignment == 0)
         lead = addressOf(first) % alignment;
-  launch_buffer buffer = {static_cast<uint32_t>(memory_.size()), static_cast<uint32_t>(lead + size),
-                          0};
-  memory_.append(lead, '\0').append(first, size);
+  launch_buffer buffer = {static_cast<uint32_t>(memory_->size()),
+                          static_cast<uint32_t>(lead + size), 0};
+  memory_->append(lead, '\0').append(first, size);
   std::vector<std::string> names;
   for (const size_t member : members) {
     places_[member] = {static_cast<uint32_t>(layout_.size()),
@@ -76,10 +76,6 @@ void BufferCopies::add(ArrayRef<size_t> members, size_t size) {
   }
   layout_.push_back(buffer);
   names_.push_back(listInWords(names));
-}
-
-StringRef BufferCopies::layout() const {
-  return {reinterpret_cast<const char *>(layout_.data()), layout_.size() * sizeof(launch_buffer)};
 }
 
 size_t BufferCopies::startOf(size_t index) const {
@@ -93,15 +89,16 @@ bool BufferCopies::isWritableAt(size_t place) const {
 }
 
 Error BufferCopies::copyBack(StringRef after) const {
-  if (after.size() != memory_.size())
+  const StringRef before = *memory_;
+  if (after.size() != before.size())
     return fail(BCR_ERROR_CHILD_PROCESS, "the kernel's buffers came back with the wrong size",
                 "reinstall libbcresolve: its child programs may be from another release");
   for (const size_t index : order_) {
     const size_t start = startOf(index), size = bufferAt(index).size;
-    if (bufferAt(index).isWritable || memory().substr(start, size) == after.substr(start, size))
+    if (bufferAt(index).isWritable || before.substr(start, size) == after.substr(start, size))
       continue;
     for (size_t place = start; place < start + size; ++place)
-      if (memory_[place] != after[place] && !isWritableAt(place))
+      if (before[place] != after[place] && !isWritableAt(place))
         return fail(BCR_ERROR_KERNEL_FAULT,
                     compose("{0} wrote to byte {1} of {2}, which is read-only", kernel_.name,
                             place - start, nameArgument(kernel_, index)),
@@ -109,7 +106,7 @@ Error BufferCopies::copyBack(StringRef after) const {
   }
   for (const size_t index : order_)
     if (const HostBuffer &buffer = bufferAt(index); buffer.isWritable)
-      copyChanges(memory().substr(startOf(index), buffer.size),
+      copyChanges(before.substr(startOf(index), buffer.size),
                   after.substr(startOf(index), buffer.size), buffer.data);
   return Error::success();
 }

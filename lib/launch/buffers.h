@@ -2,7 +2,7 @@
 #pragma once
 
 #include "launch/launch.h"
-#include "launch/launch_protocol.h"
+#include "protocol/launch_layout.h"
 
 namespace bcresolve {
 
@@ -23,8 +23,8 @@ public:
   /// Where an argument that is not null points.
   Place placeOf(size_t argument) const { return places_[argument]; }
 
-  StringRef memory() const { return memory_; }
-  StringRef layout() const;
+  std::shared_ptr<const std::string> memory() const { return memory_; }
+  const std::vector<launch_buffer> &layout() const { return layout_; }
   ArrayRef<std::string> names() const { return names_; }
 
   /// Gives the caller the bytes that the kernel changed, or, on failure, none.
@@ -46,7 +46,7 @@ private:
   std::vector<Place> places_;
   std::vector<launch_buffer> layout_;
   std::vector<std::string> names_;
-  std::string memory_;
+  std::shared_ptr<std::string> memory_ = std::make_shared<std::string>();
 };
 
 } // namespace bcresolve

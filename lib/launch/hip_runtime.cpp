@@ -1,6 +1,7 @@
 #include "launch/hip_runtime.h"
 
-#include "handover/install_details.h"
+#include "export/install_details.h"
+#include "launch/launcher.h"
 #include "plan/releases.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -30,13 +31,13 @@ std::vector<std::string> candidateLibraries(const System &system, const Install 
   return candidates;
 }
 
-Error nothingLoaded(const HipOptions &options, const Records &reply) {
-  const std::string option = optionName(Option::HipLibrary);
-  if (!options.library.empty())
-    return fail(BCR_ERROR_IO, "cannot load HIP: " + llvm::join(reply.all("unloadable"), "; "),
+Error nothingLoaded(const Options &options, const DeviceList &reply) {
+  const std::string option = optionName(&Options::hipLibrary);
+  if (!options.hipLibrary.empty())
+    return fail(BCR_ERROR_IO, "cannot load HIP: " + llvm::join(reply.unloadable, "; "),
                 compose("give {0} the path of a libamdhip64.so, or leave it out", option));
-  if (const std::string *problem = reply.first("broken"))
-    return fail(BCR_ERROR_IO, "cannot load HIP: " + *problem,
+  if (!reply.broken.empty())
+    return fail(BCR_ERROR_IO, "cannot load HIP: " + reply.broken,
                 "repair that install, or name another with " + option);
   return fail(BCR_ERROR_NOT_FOUND, "no HIP runtime (libamdhip64.so) is installed",
               "to launch kernels, install it (AMD: hip-runtime-amd, Debian: libamdhip64-dev),\nor "
@@ -60,41 +61,29 @@ std::vector<std::string> HipRuntime::processors() const {
   return names;
 }
 
-Expected<HipRuntime> findHipRuntime(const System &system, const Children &children,
-                                    const HipOptions &options, const Install *install) {
-  std::vector<std::string> arguments = {"devices"};
-  if (options.library.empty())
-    llvm::append_range(arguments, candidateLibraries(system, install));
-  else
-    arguments.push_back(system.exists(options.library) ? system.absolute(options.library)
-                                                       : options.library);
-  Expected<Records> reply =
-      runChild(children, {"bcresolve-launcher",
-                          std::move(arguments),
-                          {},
-                          options.timeLimit,
-                          "starting HIP",
-                          "look for amdgpu errors in `dmesg`; on a slow machine, raise " +
-                              optionName(Option::Timeout),
-                          /*makesTemporaryFiles=*/true});
+Expected<HipRuntime> findHipRuntime(const Driver &driver, const Install *install) {
+  const System &system = driver.system();
+  const std::string &named = driver.options().hipLibrary;
+  const DevicesRequest request{
+      named.empty() ? candidateLibraries(system, install)
+                    : std::vector{system.exists(named) ? system.absolute(named) : named}};
+  Expected<DeviceList> reply =
+      askLauncher(driver.programs(), request,
+                  {"starting HIP",
+                   "look for amdgpu errors in `dmesg`; on a slow machine, raise " +
+                       optionName(&Options::timeout),
+                   hipTimeLimit(driver.options())});
   if (!reply)
     return reply.takeError();
-  if (const std::string *problem = reply->first("error"))
-    return fail(BCR_ERROR_CHILD_PROCESS, "cannot start HIP: " + *problem,
+  if (!reply->error.empty())
+    return fail(BCR_ERROR_CHILD_PROCESS, "cannot start HIP: " + reply->error,
                 "look for amdgpu errors in `dmesg`, and check that the driver suits this ROCm");
-  const std::string *library = reply->first("library");
-  const std::string *version = reply->first("version");
-  if (!library && reply->first("unloadable"))
-    return nothingLoaded(options, *reply);
-  const std::string *noDevice = reply->first("no-device");
-  if (!library || !version || !(noDevice || reply->first("device")))
-    return fail(BCR_ERROR_CHILD_PROCESS, "the launcher's reply says nothing of HIP or its GPUs",
-                "reinstall libbcresolve: its child programs may be from another release");
-
+  if (reply->library.empty())
+    return nothingLoaded(driver.options(), *reply);
   // hipRuntimeGetVersion gives 10000000 x major + 100000 x minor + build.
-  const unsigned number = parseUnsigned(*version).value_or(0);
-  return HipRuntime{*library, number / 10000000, number / 100000 % 100, reply->all("device"),
-                    noDevice ? *noDevice : ""};
+  const auto number = static_cast<unsigned>(reply->version);
+  return HipRuntime{std::move(reply->library), number / 10000000, number / 100000 % 100,
+                    std::move(reply->devices), std::move(reply->noDeviceReason)};
 }
 
 std::optional<Diagnostic> compareReleases(const System &system, const Install &install,

@@ -1,17 +1,16 @@
 // Finds a HIP runtime and launches on it, through the launcher program.
 #pragma once
 
-#include "os/process.h"
+#include "driver/driver.h"
 #include "search/install.h"
 #include "target/target_id.h"
 
 namespace bcresolve {
 
-struct HipOptions {
-  /// Use this library and no other.
-  std::string library;
-  Seconds timeLimit = Seconds(60);
-};
+/// Of each launch, and each other call into HIP.
+inline Seconds hipTimeLimit(const Options &options) {
+  return Seconds(options.timeout.value_or(60));
+}
 
 struct HipRuntime {
   std::string library;
@@ -33,8 +32,7 @@ std::optional<TargetId> parseDevice(StringRef name);
 
 /// Prefers the runtime beside `install`, which may be null. Fails with BCR_ERROR_NOT_FOUND if
 /// no library was named and none is installed.
-Expected<HipRuntime> findHipRuntime(const System &system, const Children &children,
-                                    const HipOptions &options, const Install *install);
+Expected<HipRuntime> findHipRuntime(const Driver &driver, const Install *install);
 
 /// A warning if `install` comes from a later ROCm release than `runtime`, or from one that is a
 /// whole major release older.

@@ -1,8 +1,8 @@
 // Finds a kernel in a code object or a bundle.
 #pragma once
 
-#include "driver/job.h"
 #include "object/code_object.h"
+#include "protocol/job.h"
 
 namespace bcresolve {
 

@@ -1,10 +1,10 @@
 #include "launch/launch.h"
 
-#include "driver/errands.h"
 #include "launch/dispatch.h"
+#include "launch/launcher.h"
 #include "plan/releases.h"
 #include "plan/settings.h"
-#include "support/front_end.h"
+#include "support/options.h"
 #include "target/machine.h"
 
 #include <cmath>
@@ -21,32 +21,22 @@ Expected<BufferCopies> copyBuffers(const KernelFacts &kernel, const Launch &laun
   return BufferCopies::make(kernel, launch.arguments);
 }
 
-bcr_error_code errorCodeIn(const Records &reply) {
-  const std::optional<unsigned> number = parseUnsigned(reply.valueOf("code"));
-  for (const bcr_error_code code :
-       {BCR_ERROR_KERNEL_FAULT, BCR_ERROR_NOT_EMULATED, BCR_ERROR_INVALID_MODULE,
-        BCR_ERROR_INVALID_ARGUMENT, BCR_ERROR_OUT_OF_MEMORY})
-    if (number == static_cast<unsigned>(code))
-      return code;
-  return BCR_ERROR_CHILD_PROCESS;
-}
-
 /// With the last lines that the kernel printed, since a failed assert says its piece that way.
-Error failureIn(const Records &reply, std::string fix) {
-  Diagnostic error{errorCodeIn(reply), reply.valueOf("error").str(), std::move(fix)};
+Error failureIn(const Executed &reply, std::string fix) {
+  Diagnostic error{reply.code, reply.error, std::move(fix)};
   constexpr size_t shownBytes = 4096, shownLines = 8;
-  std::vector<StringRef> lines = textLines(reply.valueOf("output").take_back(shownBytes));
+  std::vector<StringRef> lines = textLines(StringRef(reply.output).take_back(shownBytes));
   lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
   for (const StringRef line : ArrayRef(lines).take_back(shownLines))
     error.notes.push_back({"printed", line.str()});
   return fail(std::move(error));
 }
 
-std::string adviceForEmulator(const Records &reply) {
-  if (reply.first("out-of-time"))
+std::string adviceForEmulator(const Executed &reply) {
+  if (reply.ranOutOfTime)
     return "look for a loop that never ends; if the kernel is only slow, raise " +
-           optionName(Option::Timeout);
-  switch (errorCodeIn(reply)) {
+           optionName(&Options::timeout);
+  switch (reply.code) {
   case BCR_ERROR_KERNEL_FAULT:
     return "check the kernel, its arguments and the size of the grid; with debug information, the\n"
            "message has the source line";
@@ -62,13 +52,12 @@ std::string adviceForEmulator(const Records &reply) {
   }
 }
 
-std::string adviceForGpu(const Records &reply, const CodeObjectFacts &object, StringRef device) {
-  if (errorCodeIn(reply) == BCR_ERROR_KERNEL_FAULT)
+std::string adviceForGpu(const Executed &reply, const CodeObjectFacts &object, StringRef device) {
+  if (reply.code == BCR_ERROR_KERNEL_FAULT)
     return compose("run it on the emulator, which says where a kernel goes wrong; if it passes "
                    "there,\n{0}",
                    driverAdvice);
-  if (!reply.first("loading") || reply.first("loaded") ||
-      object.codeObjectVersion == oldestCodeObjectVersion)
+  if (!reply.wasLoading || object.codeObjectVersion == oldestCodeObjectVersion)
     return driverAdvice;
   if (endsWith(object.processor, "-generic"))
     return compose("this runtime may be too old for generic targets, as HIP 6.3 is: use a\n"
@@ -77,19 +66,14 @@ std::string adviceForGpu(const Records &reply, const CodeObjectFacts &object, St
   return compose("this runtime may be too old for code object version {0}: pass\n"
                  "{2} {1}, or use the runtime of the libraries' own ROCm",
                  object.codeObjectVersion, oldestCodeObjectVersion,
-                 optionName(Option::CodeObjectVersion));
+                 optionName(&Options::codeObjectVersion));
 }
 
 Expected<LaunchResult> conclude(Device device, const KernelCode &code, const BufferCopies &buffers,
-                                const Records &reply) {
-  if (!reply.first("memory"))
-    return fail(BCR_ERROR_CHILD_PROCESS, "the kernel's buffers did not come back",
-                "reinstall libbcresolve: its child programs may be from another release");
-  LaunchResult result{device, code.object.target(), 0, reply.valueOf("output").str()};
-  reply.valueOf("instructions").getAsInteger(10, result.instructions);
-  if (Error error = buffers.copyBack(reply.valueOf("memory")))
+                                const Executed &reply) {
+  if (Error error = buffers.copyBack(reply.memory))
     return error;
-  return result;
+  return LaunchResult{device, code.object.target(), reply.instructions, reply.output};
 }
 
 /// What HIP would run with wrong results, in words; null if there is nothing.
@@ -157,16 +141,15 @@ Expected<LaunchResult> launchOnEmulator(const Driver &driver, const KernelCode &
   if (!buffers)
     return buffers.takeError();
   constexpr double longestSeconds = 1e9;
-  Records request;
-  request.add("code-object", *code.bytes)
-      .add("processor", code.object.processor)
-      .add("layout", buffers->layout().str())
-      .add("milliseconds",
-           compose("{0:f0}", std::ceil(std::min(launch.timeLimit.count(), longestSeconds) * 1000)));
-  for (const std::string &name : buffers->names())
-    request.add("buffer-name", name);
-  for (const std::string &format : code.object.printfFormats)
-    request.add("format", format);
+  ExecuteRequest request{
+      code.bytes,
+      code.object.processor,
+      code.object.printfFormats,
+      {},
+      static_cast<int64_t>(std::ceil(std::min(launch.timeLimit.count(), longestSeconds) * 1000)),
+      buffers->layout(),
+      buffers->names(),
+      buffers->memory()};
 
   // As a runtime does, the constructors run first and the destructors last, in one work-item.
   const Launch alone;
@@ -181,26 +164,28 @@ Expected<LaunchResult> launchOnEmulator(const Driver &driver, const KernelCode &
         encodeDispatch(*kernel, code.object.processor, *shape, *buffers);
     if (!dispatch)
       return dispatch.takeError();
-    request.add("kernel", kernel->name)
-        .add("descriptor", kernel->symbol)
-        .add("dispatch", *dispatch);
+    request.runs.push_back({kernel->name, kernel->symbol, std::move(*dispatch)});
   }
 
   // The emulator keeps the time limit itself, and says where the kernel was.
   constexpr Seconds timeForCopies(30);
-  Expected<Records> reply =
-      driver.ask({Records::frame("memory", buffers->memory()) + request.serialise(),
-                  {"the emulator", adviceForEmulator({}), launch.timeLimit + timeForCopies}},
-                 launch.watcher);
-  if (!reply)
-    return reply.takeError();
-  if (reply->first("error"))
-    return failureIn(*reply, adviceForEmulator(*reply));
-  return conclude(Device::Emulator, code, *buffers, *reply);
+  Activity activity{"the emulator", adviceForEmulator({}), launch.timeLimit + timeForCopies,
+                    launch.isCancelled};
+  Executed reply;
+  const auto take = [&](size_t, Reply<Executed> given) {
+    reply = std::move(given.result).value_or(Executed());
+    return given.report.error ? fail(std::move(*given.report.error)) : Error::success();
+  };
+  if (Error error =
+          askWorkers(driver.workers(), 1, [&](size_t) { return request; }, take, activity))
+    return error;
+  if (reply.code != BCR_OK)
+    return failureIn(reply, adviceForEmulator(reply));
+  return conclude(Device::Emulator, code, *buffers, reply);
 }
 
-Expected<LaunchResult> launchOnGpu(const Children &children, const HipRuntime &runtime,
-                                   size_t device, const KernelCode &code, const Launch &launch) {
+Expected<LaunchResult> launchOnGpu(const Driver &driver, const HipRuntime &runtime, size_t device,
+                                   const KernelCode &code, const Launch &launch) {
   Expected<BufferCopies> buffers = copyBuffers(code.kernel, launch);
   if (!buffers)
     return buffers.takeError();
@@ -213,29 +198,29 @@ Expected<LaunchResult> launchOnGpu(const Children &children, const HipRuntime &r
         BCR_ERROR_UNSUPPORTED_FUNCTION,
         compose("{0} needs {1}, which {2} lacks", code.kernel.name, lack, runtime.describe()),
         "run it on the emulator, or with an OpenCL runtime");
-  Expected<Records> reply = runChild(
-      children,
-      {"bcresolve-launcher",
-       {"launch", runtime.library, std::to_string(device), code.kernel.name},
-       {*code.bytes, *dispatch, buffers->layout(), buffers->memory()},
-       launch.timeLimit,
-       "the launch",
-       compose("{0};\non a slow or busy GPU, raise {1}", driverAdvice, optionName(Option::Timeout)),
-       /*makesTemporaryFiles=*/true});
+  const StringRef layout(reinterpret_cast<const char *>(buffers->layout().data()),
+                         buffers->layout().size() * sizeof(launch_buffer));
+  Expected<Executed> reply =
+      askLauncher(driver.programs(),
+                  GpuRequest{runtime.library, device, code.kernel.name, code.bytes,
+                             std::move(*dispatch), layout.str(), buffers->memory()},
+                  {"the launch",
+                   compose("{0};\non a slow or busy GPU, raise {1}", driverAdvice,
+                           optionName(&Options::timeout)),
+                   launch.timeLimit});
   if (!reply)
     return reply.takeError();
-  if (reply->first("error"))
+  if (reply->code != BCR_OK)
     return failureIn(*reply, adviceForGpu(*reply, code.object, runtime.devices[device]));
   return conclude(Device::Gpu, code, *buffers, *reply);
 }
 
-Expected<LaunchResult> launchOn(Device device, const System &system, const Children &children,
-                                const Driver &driver, const HipOptions &hip,
-                                ArrayRef<KernelCode> codes, const Launch &launch) {
-  if (device == Device::Gpu ||
-      (device == Device::Any && (!hip.library.empty() || mayHaveGpuFor(system, codes)))) {
+Expected<LaunchResult> launchOn(Device device, const Driver &driver, ArrayRef<KernelCode> codes,
+                                const Launch &launch) {
+  if (device == Device::Gpu || (device == Device::Any && (!driver.options().hipLibrary.empty() ||
+                                                          mayHaveGpuFor(driver.system(), codes)))) {
     std::optional<HipRuntime> runtime;
-    if (Error error = findHipRuntime(system, children, hip, nullptr).moveInto(runtime)) {
+    if (Error error = findHipRuntime(driver, nullptr).moveInto(runtime)) {
       if (device == Device::Gpu || peekErrorCode(error) != BCR_ERROR_NOT_FOUND)
         return error;
       llvm::consumeError(std::move(error));
@@ -244,7 +229,7 @@ Expected<LaunchResult> launchOn(Device device, const System &system, const Child
       for (const KernelCode &code : codes)
         if (runsOn(code, runtime->devices[index]) &&
             (device == Device::Gpu || isSureToRun(*runtime, code, launch)))
-          return launchOnGpu(children, *runtime, index, code, launch);
+          return launchOnGpu(driver, *runtime, index, code, launch);
     if (device == Device::Gpu)
       return noSuitableGpu(*runtime, codes);
   }

@@ -33,7 +33,7 @@ struct Launch {
   std::vector<LaunchArgument> arguments = {};
   uint64_t sharedBytes = 0;
   Seconds timeLimit = Seconds(60);
-  Watcher watcher = {};
+  std::function<bool()> isCancelled = {};
 };
 
 struct LaunchResult {
@@ -49,12 +49,11 @@ Expected<LaunchResult> launchOnEmulator(const Driver &driver, const KernelCode &
                                         const Launch &launch);
 
 /// `device` is an index of the runtime's.
-Expected<LaunchResult> launchOnGpu(const Children &children, const HipRuntime &runtime,
-                                   size_t device, const KernelCode &code, const Launch &launch);
+Expected<LaunchResult> launchOnGpu(const Driver &driver, const HipRuntime &runtime, size_t device,
+                                   const KernelCode &code, const Launch &launch);
 
 /// Chooses the device, and the code for it.
-Expected<LaunchResult> launchOn(Device device, const System &system, const Children &children,
-                                const Driver &driver, const HipOptions &hip,
-                                ArrayRef<KernelCode> codes, const Launch &launch);
+Expected<LaunchResult> launchOn(Device device, const Driver &driver, ArrayRef<KernelCode> codes,
+                                const Launch &launch);
 
 } // namespace bcresolve

@@ -2,7 +2,7 @@
 // and the length of its ID, which follows them.
 #include "object/bundle.h"
 
-#include "compat/support_interface.h"
+#include "llvm_versions/support_interface.h"
 #include "object/code_object.h"
 #include "object/offload_binary.h"
 #include "support/system.h"

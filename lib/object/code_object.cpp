@@ -16,80 +16,10 @@ using ElfFile = llvm::object::ELF64LEFile;
 using Section = ElfFile::Elf_Shdr;
 using Symbol = ElfFile::Elf_Sym;
 
-/// Empty for a number that is newer than this table. LLVM's own function crashes on those.
-StringRef processorOf(unsigned flags) {
-  static constexpr const char *names[] = {"gfx600",
-                                          "gfx601",
-                                          "gfx700",
-                                          "gfx701",
-                                          "gfx702",
-                                          "gfx703",
-                                          "gfx704",
-                                          "",
-                                          "gfx801",
-                                          "gfx802",
-                                          "gfx803",
-                                          "gfx810",
-                                          "gfx900",
-                                          "gfx902",
-                                          "gfx904",
-                                          "gfx906",
-                                          "gfx908",
-                                          "gfx909",
-                                          "gfx90c",
-                                          "gfx1010",
-                                          "gfx1011",
-                                          "gfx1012",
-                                          "gfx1030",
-                                          "gfx1031",
-                                          "gfx1032",
-                                          "gfx1033",
-                                          "gfx602",
-                                          "gfx705",
-                                          "gfx805",
-                                          "gfx1035",
-                                          "gfx1034",
-                                          "gfx90a",
-                                          "gfx940",
-                                          "gfx1100",
-                                          "gfx1013",
-                                          "gfx1150",
-                                          "gfx1103",
-                                          "gfx1036",
-                                          "gfx1101",
-                                          "gfx1102",
-                                          "gfx1200",
-                                          "gfx1250",
-                                          "gfx1151",
-                                          "gfx941",
-                                          "gfx942",
-                                          "",
-                                          "gfx1201",
-                                          "gfx950",
-                                          "",
-                                          "gfx9-generic",
-                                          "gfx10-1-generic",
-                                          "gfx10-3-generic",
-                                          "gfx11-generic",
-                                          "gfx1152",
-                                          "",
-                                          "",
-                                          "gfx1153",
-                                          "gfx12-generic",
-                                          "gfx1251",
-                                          "",
-                                          "",
-                                          "",
-                                          "",
-                                          "gfx9-4-generic"};
-  const unsigned index = (flags & elf::EF_AMDGPU_MACH) - elf::EF_AMDGPU_MACH_AMDGCN_FIRST;
-  return index < std::size(names) ? names[index] : "";
-}
-
 void readHeader(const ElfFile::Elf_Ehdr &header, CodeObjectFacts &facts) {
   const unsigned flags = header.e_flags;
   facts.isRelocatable = header.e_type == elf::ET_REL;
-  facts.processor = processorOf(flags).str();
+  facts.processor = processorWithElfNumber(flags & elf::EF_AMDGPU_MACH).str();
   facts.codeObjectVersion = header.e_ident[elf::EI_ABIVERSION] + 2;
   const auto setting = [&](unsigned mask, unsigned on, unsigned off) {
     const unsigned field = flags & mask;

@@ -10,6 +10,14 @@ namespace bcresolve {
 struct Registers {
   uint64_t vgprs = 0, agprs = 0, sgprs = 0;
 
+  /// Whether any has changed.
+  bool raiseTo(const Registers &other) {
+    const bool isLower = vgprs < other.vgprs || agprs < other.agprs || sgprs < other.sgprs;
+    *this = {std::max(vgprs, other.vgprs), std::max(agprs, other.agprs),
+             std::max(sgprs, other.sgprs)};
+    return isLower;
+  }
+
   std::string str() const {
     return compose("{0} VGPRs, {1} AGPRs and {2} SGPRs", vgprs, agprs, sgprs);
   }

@@ -1,53 +1,20 @@
 #include "object/inspect.h"
 
-#include "link/function_words.h"
-#include "link/module_facts.h"
-
-#include <llvm/IR/Module.h>
+#include "plan/settings.h"
 
 #include <set>
 
 namespace bcresolve {
 namespace {
 
-struct LinkedFacts {
-  TargetId target;
-  unsigned isaNumber = 0;
-  unsigned waveSize = 0;
-  unsigned codeObjectVersion = 0;
-  /// The wave size of each, by its descriptor's name.
-  std::map<std::string, unsigned> kernels = {};
-};
-
-Expected<LinkedFacts> readLinkedFacts(const llvm::Module &linked, const Settings &settings) {
-  // This also fails if a constant contradicts the module's flag or its functions' attributes.
-  Expected<ModuleFacts> stated = readModuleFacts(linked);
-  if (!stated)
-    return stated.takeError();
-  const auto valueOr = [](const Stated<unsigned> &fact, unsigned otherwise) {
-    return fact ? fact->value : otherwise;
-  };
-  LinkedFacts facts{settings.target, valueOr(stated->isaNumber, settings.isaNumber),
-                    valueOr(stated->waveSize, settings.waveSize),
-                    valueOr(stated->codeObjectVersion, settings.codeObjectVersion)};
-  WordReader words(linked);
-  for (const llvm::Function &function : linked)
-    if (function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL &&
-        !function.isDeclarationForLinker() && function.hasName())
-      facts.kernels[llvm::GlobalValue::dropLLVMManglingEscape(function.getName()).str() + ".kd"] =
-          words.read(function).waveSize.value_or(facts.waveSize);
-  return facts;
-}
-
-std::vector<std::string> disagreements(const CodeObjectFacts &object, const LinkedFacts &linked,
-                                       bool generatedHere) {
+std::vector<std::string> disagreements(const CodeObjectFacts &object, const Expectation &linked) {
   std::vector<std::string> found;
   const Processor &processor = linked.target.processor;
   TargetId built = linked.target;
   built.processor.name = object.processor;
   built.sramEcc = object.sramEcc;
   built.xnack = object.xnack;
-  if (generatedHere ? built.str() != linked.target.str() : !built.runsOn(linked.target))
+  if (linked.hasIr ? built.str() != linked.target.str() : !built.runsOn(linked.target))
     found.push_back(compose("it is for {0}, not {1}", built.str(), linked.target.str()));
   if (!isIsaNumberOf(processor, linked.isaNumber))
     found.push_back(compose("the libraries were linked for ISA {0}, but {1} is {2}",
@@ -79,8 +46,7 @@ std::vector<std::string> disagreements(const CodeObjectFacts &object, const Link
 
 } // namespace
 
-Expected<CodeObjectFacts> inspectCodeObject(StringRef bytes, const llvm::Module &linked,
-                                            const Settings &settings, bool generatedHere) {
+Expected<CodeObjectFacts> inspectCodeObject(StringRef bytes, const Expectation &expected) {
   Expected<CodeObjectFacts> object = readCodeObject(bytes, "it");
   if (!object) {
     Diagnostic cause = takeDiagnostic(object.takeError());
@@ -88,10 +54,7 @@ Expected<CodeObjectFacts> inspectCodeObject(StringRef bytes, const llvm::Module 
                 "reinstall libbcresolve: its worker program may be damaged",
                 std::move(cause.notes));
   }
-  Expected<LinkedFacts> expected = readLinkedFacts(linked, settings);
-  if (!expected)
-    return expected.takeError();
-  const std::vector<std::string> found = disagreements(*object, *expected, generatedHere);
+  const std::vector<std::string> found = disagreements(*object, expected);
   if (found.empty())
     return object;
   Diagnostic error{BCR_ERROR_CODE_GENERATION, "the code object is unsound: " + found.front(),

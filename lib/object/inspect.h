@@ -1,19 +1,25 @@
-// Checks a code object against the module that it was made from.
+// Checks a code object against what it was meant to be.
 #pragma once
 
 #include "object/code_object.h"
-#include "plan/settings.h"
+#include "target/target_id.h"
 
-namespace llvm {
-class Module;
-} // namespace llvm
+#include <map>
 
 namespace bcresolve {
 
+struct Expectation {
+  TargetId target;
+  /// Those that the libraries were linked for.
+  unsigned isaNumber = 0, codeObjectVersion = 0;
+  /// The wave size of each, by its descriptor's name.
+  std::map<std::string, unsigned> kernels = {};
+  /// False if it is made of objects alone, which may suit more than their target.
+  bool hasIr = true;
+};
+
 /// Reads `bytes`, and fails on an undefined symbol, a missing kernel, an argument outside its
-/// segment, or an ISA, wave size or version that disagrees with the constants in `linked`. Where it
-/// has none, `settings` stand in. Code that was not `generatedHere` may suit more than its target.
-Expected<CodeObjectFacts> inspectCodeObject(StringRef bytes, const llvm::Module &linked,
-                                            const Settings &settings, bool generatedHere = true);
+/// segment, or an ISA, wave size or version that is not the one expected.
+Expected<CodeObjectFacts> inspectCodeObject(StringRef bytes, const Expectation &expected);
 
 } // namespace bcresolve

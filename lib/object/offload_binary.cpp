@@ -1,10 +1,10 @@
 // LLVM's own reader takes only the version that its release writes, and only aligned memory.
 #include "object/offload_binary.h"
 
-#include "compat/llvm_compat.h"
-#include "compat/newer_bitcode.h"
-#include "compat/support_interface.h"
+#include "llvm_versions/llvm_compat.h"
+#include "llvm_versions/support_interface.h"
 #include "search/bitcode_summary.h"
+#include "translate/newer_bitcode.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>

@@ -1,10 +1,9 @@
 #include "os/child.h"
 
-#include "os/protocol.h"
-
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 
+#include <array>
 #include <csignal>
 #include <fcntl.h>
 #include <poll.h>
@@ -64,12 +63,12 @@ void addCloseFrom(posix_spawn_file_actions_t &actions, int first) {
 }
 
 /// Returns 0 or an errno value.
-int spawn(std::vector<std::string> command, const Environment &environment,
-          ArrayRef<int> descriptors, pid_t &child) {
-  std::vector<std::string> variables = {compose(CHILD_PARENT_VARIABLE "={0}", getpid())};
+int spawn(const std::string &program, const Environment &environment, ArrayRef<int> descriptors,
+          pid_t &child) {
+  std::vector<std::string> variables;
   for (const auto &[name, value] : environment)
     variables.push_back(compose("{0}={1}", name, value));
-  const std::vector<char *> argv = pointersTo(command);
+  const std::array<char *, 2> argv = {const_cast<char *>(program.c_str()), nullptr};
   const std::vector<char *> envp = pointersTo(variables);
 
   posix_spawn_file_actions_t actions;
@@ -100,26 +99,18 @@ std::string describeEnd(std::optional<int> status) {
   return "ended without a proper reply";
 }
 
+// Not by seeking, which would move the child's own position.
+uint64_t sizeOf(const Descriptor &file) {
+  struct stat status = {};
+  return fstat(file.get(), &status) == 0 ? status.st_size : 0;
+}
+
 } // namespace
 
 Descriptor withSafeNumber(const Descriptor &descriptor) {
   constexpr int lowestSafeNumber = 16;
   return Descriptor(descriptor.isOpen() ? fcntl(descriptor.get(), F_DUPFD_CLOEXEC, lowestSafeNumber)
                                         : -1);
-}
-
-Descriptor memoryFile(StringRef contents) {
-  const Descriptor file(memfd_create("bcresolve", MFD_CLOEXEC));
-  if (!file.isOpen() || write_all(file.get(), contents.data(), contents.size()) != 0 ||
-      lseek(file.get(), 0, SEEK_SET) != 0)
-    return Descriptor();
-  return withSafeNumber(file);
-}
-
-// Not by seeking, which would move the child's own position.
-uint64_t sizeOf(const Descriptor &file) {
-  struct stat status = {};
-  return fstat(file.get(), &status) == 0 ? status.st_size : 0;
 }
 
 std::string readEnd(const Descriptor &file, uint64_t limit) {
@@ -138,25 +129,23 @@ Error cannotPrepare(const Activity &activity) {
       shortageAdvice);
 }
 
-Expected<std::unique_ptr<Child>> Child::start(const Children &children, StringRef program,
-                                              ArrayRef<std::string> arguments,
+Expected<std::unique_ptr<Child>> Child::start(const ChildPrograms &programs, StringRef program,
                                               ArrayRef<int> descriptors, const Activity &activity) {
   std::unique_ptr<Child> child(new Child);
-  child->program_ = joinPath(children.folder, program);
+  child->program_ = joinPath(programs.folder, program);
   Descriptor in;
   std::vector<int> numbers;
   for (Descriptor *standard : {&in, &child->out_, &child->err_}) {
-    *standard = memoryFile("");
+    // Files in memory, unlike pipes, can neither fill up nor raise SIGPIPE.
+    *standard = withSafeNumber(Descriptor(memfd_create("bcresolve", MFD_CLOEXEC)));
     if (!standard->isOpen())
       return cannotPrepare(activity);
     numbers.push_back(standard->get());
   }
   llvm::append_range(numbers, descriptors);
 
-  std::vector<std::string> command = {child->program_};
-  llvm::append_range(command, arguments);
   pid_t id = 0;
-  if (const int error = spawn(std::move(command), children.environment, numbers, id))
+  if (const int error = spawn(child->program_, programs.environment, numbers, id))
     return fail(
         BCR_ERROR_CHILD_PROCESS,
         compose("cannot start {0}: {1}", child->program_, std::generic_category().message(error)),

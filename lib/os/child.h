@@ -5,6 +5,7 @@
 #include "support/system.h"
 
 #include <chrono>
+#include <functional>
 
 namespace bcresolve {
 
@@ -12,28 +13,30 @@ using Seconds = std::chrono::duration<double>;
 using Clock = std::chrono::steady_clock;
 
 /// Where the child programs are, and the environment that they get.
-struct Children {
+struct ChildPrograms {
   std::string folder;
   Environment environment;
 };
 
-/// What a child is doing, for messages.
+/// What children are doing for one call of the host's.
 struct Activity {
   /// Such as "code generation".
   std::string name;
   /// The next step if the child dies or runs out of time.
   std::string fix;
   Seconds timeLimit;
+  /// Optional.
+  std::function<bool()> isCancelled = {};
+
+  /// The time for which any has been at work.
+  Seconds spent = {};
+  Clock::time_point nextQuestion = {};
 };
 
 /// A copy of `descriptor` above every number that a child gets, even if the host has closed its
 /// standard descriptors. Not open, with errno set, on failure.
 Descriptor withSafeNumber(const Descriptor &descriptor);
 
-/// Files in memory, unlike pipes, can neither fill up nor raise SIGPIPE in the host. Not open, with
-/// errno set, on failure.
-Descriptor memoryFile(StringRef contents);
-uint64_t sizeOf(const Descriptor &file);
 /// At most the last `limit` bytes.
 std::string readEnd(const Descriptor &file, uint64_t limit);
 
@@ -43,8 +46,7 @@ Error cannotPrepare(const Activity &activity);
 class Child {
 public:
   /// `descriptors` become the child's, from 3 upwards. What it prints is kept in memory.
-  static Expected<std::unique_ptr<Child>> start(const Children &children, StringRef program,
-                                                ArrayRef<std::string> arguments,
+  static Expected<std::unique_ptr<Child>> start(const ChildPrograms &programs, StringRef program,
                                                 ArrayRef<int> descriptors,
                                                 const Activity &activity);
   ~Child() { stop(); }

@@ -153,7 +153,8 @@ static int is_calling_llvm(struct dl_phdr_info *object, size_t size, void *stack
 
 /* They read a file with the same code as a compiler, and keep its bytes. */
 static bool is_copying_tool(void) {
-  static const char *const names[] = {"llvm-ar",
+  static const char *const names[] = {"bcresolve-worker",
+                                      "llvm-ar",
                                       "llvm-ranlib",
                                       "llvm-lib",
                                       "llvm-cat",

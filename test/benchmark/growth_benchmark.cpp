@@ -55,7 +55,7 @@ Measurement linking(const fs::path &sysroot, unsigned kernels) {
       bcr_module *module = nullptr;
       bcr_output *output = nullptr;
       require(bcr_module_from_memory(text.data(), text.size(), nullptr, &module));
-      require(bcr_link(resolver, "gfx90a", module, BCR_FORMAT_BITCODE, &output));
+      require(bcr_link(resolver, "gfx90a", module, BCR_PRODUCT_BITCODE, &output));
     });
   };
 }

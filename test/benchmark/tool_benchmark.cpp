@@ -69,7 +69,7 @@ void compareWithComgr(const std::string &folder, const std::string &bitcodePath,
     bcr_module *module = nullptr;
     bcr_output *output = nullptr;
     require(bcr_module_from_memory(bitcode.data(), bitcode.size(), nullptr, &module));
-    require(bcr_link(resolver, "gfx90a", module, BCR_FORMAT_BITCODE, &output));
+    require(bcr_link(resolver, "gfx90a", module, BCR_PRODUCT_BITCODE, &output));
     bcr_output_destroy(output);
     bcr_module_destroy(module);
   };

@@ -35,7 +35,7 @@ TEST_CASE("a call that runs out of memory gives an error, and its resolver still
   Client client;
   const auto link = [&](Output &output) {
     return codeOf(
-        bcr_link(client.resolver, "gfx90a", client.module, BCR_FORMAT_TEXT, output.out()));
+        bcr_link(client.resolver, "gfx90a", client.module, BCR_PRODUCT_IR_TEXT, output.out()));
   };
   Output expected, output;
   REQUIRE(link(expected) == BCR_OK);
@@ -68,7 +68,7 @@ TEST_CASE("a call that meets the limit on address space gives an error") {
       setrlimit(RLIMIT_AS, &limit);
       Output output;
       _exit(codeOf(
-          bcr_link(client.resolver, "gfx90a", client.module, BCR_FORMAT_BITCODE, output.out())));
+          bcr_link(client.resolver, "gfx90a", client.module, BCR_PRODUCT_BITCODE, output.out())));
     }
     int status = 0;
     waitpid(child, &status, 0);

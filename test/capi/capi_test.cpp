@@ -26,9 +26,9 @@ TEST_CASE("a plan gives its files, settings and warnings, and outlives its resol
 TEST_CASE("a module in memory links, and the result compiles") {
   Client client;
   Output output;
-  must(bcr_link(client.resolver, "gfx90a", client.module, BCR_FORMAT_TEXT, output.out()));
+  must(bcr_link(client.resolver, "gfx90a", client.module, BCR_PRODUCT_IR_TEXT, output.out()));
   CHECK_THAT(bytesOf(output), mentions("define internal") && !mentions("declare float @__ocml"));
-  must(bcr_link(client.resolver, "gfx90a", client.module, BCR_FORMAT_BITCODE, output.out()));
+  must(bcr_link(client.resolver, "gfx90a", client.module, BCR_PRODUCT_BITCODE, output.out()));
   must(bcr_module_from_memory(bcr_output_data(output), bcr_output_size(output), "linked",
                               client.module.out()));
   must(bcr_compile(client.resolver, nullptr, client.module, 2, output.out()));
@@ -67,7 +67,7 @@ TEST_CASE("null and out-of-range arguments are errors, and getters give nothing"
         bcr_module_from_memory(nullptr, 8, "m", &module),
         bcr_resolve(nullptr, "gfx90a", nullptr, plan.out()),
         bcr_resolve(client.resolver, "gfx90a", nullptr, nullptr),
-        bcr_link(client.resolver, "gfx90a", nullptr, BCR_FORMAT_TEXT, output.out()),
+        bcr_link(client.resolver, "gfx90a", nullptr, BCR_PRODUCT_IR_TEXT, output.out()),
         bcr_compile(client.resolver, "gfx90a", client.module, 4, output.out()),
         bcr_output_write(nullptr, "out"),
         bcr_verify(client.resolver, "gfx90a", nullptr),

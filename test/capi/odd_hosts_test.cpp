@@ -17,7 +17,7 @@ namespace {
 std::string linkText(const Client &client) {
   Output output;
   bcr_error *error =
-      bcr_link(client.resolver, "gfx90a", client.module, BCR_FORMAT_TEXT, output.out());
+      bcr_link(client.resolver, "gfx90a", client.module, BCR_PRODUCT_IR_TEXT, output.out());
   std::string result = error ? bcr_error_text(error) : bytesOf(output);
   bcr_error_destroy(error);
   return result;
@@ -75,7 +75,7 @@ TEST_CASE("a closed pipe or a limit on files gives an error, and no signal") {
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_DFL);
   Output output;
-  must(bcr_link(client.resolver, "gfx90a", client.module, BCR_FORMAT_TEXT, output.out()));
+  must(bcr_link(client.resolver, "gfx90a", client.module, BCR_PRODUCT_IR_TEXT, output.out()));
   const Leftovers leftovers;
   const std::string file = client.scratch.path("out");
   CHECK(withLimit(RLIMIT_FSIZE, 100,

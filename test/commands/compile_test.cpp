@@ -34,11 +34,9 @@ struct Workspace : Scratch {
     return run({readelf, "--notes", path("out")}, {}).out;
   }
 
-  /// The launcher's reply when HIP is given "out" on the mock driver, and a grid of no groups.
+  /// What HIP makes of "out" on the mock driver.
   std::string load(const std::string &hip, const std::string &gpu) const {
-    return runLauncher({"launch", hipLibrary(hip), "0", "k"}, variables(onMock(gpu)),
-                       {path("out"), write("dispatch", std::string(64, '\0'))})
-        .out;
+    return probeHip(hip, {path("out"), "k"}, variables(onMock(gpu))).out;
   }
 
   /// Checks the advice, that no file appears, and that an old one stays.
@@ -84,15 +82,14 @@ TEST_CASE("a kernel compiles with each generation, and loads in its HIP on the m
     REQUIRE(compiled.status == 0);
     CHECK_THAT(workspace.inspect(400), mentions("amdgcn-amd-amdhsa--" + target));
     if (!hip.empty())
-      CHECK_THAT(workspace.load(hip, target),
-                 mentions("loaded 0\n") && mentions("hipModuleLaunchKernel failed"));
+      CHECK(workspace.load(hip, target) == "loaded\n");
   }
 }
 
 TEST_CASE("HIP on the mock refuses a code object for another processor") {
   const Workspace workspace;
   REQUIRE(workspace.compile(input("exp.ll"), {"-t", "gfx90a"}).status == 0);
-  CHECK_THAT(workspace.load("6.3.3", "gfx1100"), mentions("hipModuleLoadData failed"));
+  CHECK(workspace.load("6.3.3", "gfx1100") == "refused\n");
 }
 
 TEST_CASE("HIP and OpenCL from real clang compile for the module's own target") {

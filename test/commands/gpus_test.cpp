@@ -22,7 +22,7 @@ void compareWithHip(const std::string &release, const Variables &settings) {
   const Scratch scratch;
   const Variables variables = scratch.variables(onMock("gfx906,gfx90a,gfx1030", settings));
   Words seenByHip;
-  for (const std::string &line : runLauncher({"devices", hipLibrary(release)}, variables).lines())
+  for (const std::string &line : probeHip(release, {}, variables).lines())
     if (const std::string processor = line.substr(0, line.find(':'));
         line.rfind("gfx", 0) == 0 && std::count(seenByHip.begin(), seenByHip.end(), processor) == 0)
       seenByHip.push_back(processor);

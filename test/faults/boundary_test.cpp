@@ -2,7 +2,7 @@
 #include "testing.h"
 
 #include "capi/handles.h"
-#include "support/reading_note.h"
+#include "support/file_being_read.h"
 
 #include <llvm/Support/ErrorHandling.h>
 
@@ -28,12 +28,14 @@ TEST_CASE("an exception, or a fatal error of the library's LLVM, becomes an erro
               "report");
   checkAdvice(outcomeOf([] { llvm::report_bad_alloc_error("no room"); }), "out-of-memory", "free");
   checkAdvice(outcomeOf([] { llvm::report_fatal_error("lost"); }), "internal: lost", "report");
-  checkAdvice(outcomeOf([] {
-                const ReadingNote note("/r/ocml.bc", 1);
-                llvm::report_fatal_error("lost");
-              }),
-              "damaged-library: cannot use /r/ocml.bc: lost", "reinstall");
-  CHECK(bcr_file_being_read(nullptr) == nullptr);
+}
+
+TEST_CASE("a host can ask which file is being read") {
+  size_t size = 1;
+  CHECK(bcr_file_being_read(&size) == nullptr);
+  const FileBeingRead file("/r/oclc_daz_opt_on.bc", 7);
+  CHECK(std::string(bcr_file_being_read(&size)) == "/r/oclc_daz_opt_on.bc");
+  CHECK(size == 7);
 }
 
 } // namespace bcresolve::test

@@ -1,7 +1,6 @@
 add_library(bcresolve_parsers STATIC parsers.cpp
   "${PROJECT_SOURCE_DIR}/lib/shim/paths.c" "${PROJECT_SOURCE_DIR}/lib/shim/version_text.c")
-target_link_libraries(bcresolve_parsers PUBLIC bcresolve_services)
-target_link_options(bcresolve_parsers INTERFACE ${BCRESOLVE_LEAN_LINK_OPTIONS})
+target_link_libraries(bcresolve_parsers PUBLIC bcresolve_insides)
 
 bcresolve_add_tests(property-tests property_test.cpp)
 target_link_libraries(property-tests PRIVATE bcresolve_parsers)

@@ -1,14 +1,15 @@
 #include "parsers.h"
 
 #include "../support/scratch.h"
-#include "driver/module_io.h"
-#include "handover/control_bitcode.h"
-#include "handover/install_details.h"
-#include "os/records.h"
+#include "export/control_bitcode.h"
+#include "export/install_details.h"
+#include "protocol/messages.h"
 #include "search/cmake_package.h"
 #include "search/search.h"
 #include "search/variable_value.h"
 #include "target/machine.h"
+#include "translate/integer_variables.h"
+#include "worker/link/module_io.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -140,20 +141,19 @@ const char *checkTopology(StringRef input) {
 }
 
 const char *checkReply(StringRef input) {
-  if (const std::optional<Records> reply = Records::parse(input)) {
-    REQUIRE_THAT(!Records::parse(input.drop_back()) &&
-                 !Records::parse(input.take_front(input.size() / 2)));
-    REQUIRE_THAT(!Records::parse(input.str() + "\n"));
-    for (const std::string &value : reply->all("error"))
-      REQUIRE_THAT(input.contains(value + "\n"));
+  if (const auto reply = decode<Reply<Linked>>(input)) {
+    REQUIRE_THAT(!decode<Reply<Linked>>(input.drop_back()));
+    REQUIRE_THAT(!decode<Reply<Linked>>(input.str() + '\0'));
   }
   // Any bytes can be carried, a whole reply among them.
-  const auto carrier = Records::parse(compose("buffer {0}\n{1}\nend 0\n\n", input.size(), input));
-  REQUIRE_THAT(carrier && carrier->all("buffer") == std::vector<std::string>{input.str()});
+  const auto carrier = decode<Generated>(encode(Generated{input.str(), {input.str()}}));
+  REQUIRE_THAT(carrier && carrier->code == input && carrier->undefined.at(0) == input);
   return nullptr;
 }
 
 const char *checkBitcode(StringRef input) {
+  if (Error error = readIntegerVariables(input, "/r/control.bc").takeError())
+    REQUIRE_THAT(takeDiagnostic(std::move(error)).code == BCR_ERROR_DAMAGED_LIBRARY);
   Expected<BitcodeSummary> summary = summariseLibrary(input, "/r/ocml.bc");
   if (summary) {
     REQUIRE_THAT(isRocmTriple(summary->triple));
@@ -167,8 +167,9 @@ const char *checkBitcode(StringRef input) {
 
 std::vector<std::string> bitcodeSeeds() {
   const BitcodeSummary sibling = {"", 0, "amdgcn-amd-amdhsa", "e-p:64:64", ""};
-  return {llvm::cantFail(ParsedModule::parse("define void @f() {\nret void\n}", "m")).bitcode(),
-          emptyBitcode(sibling)};
+  return {
+      llvm::cantFail(worker::ParsedModule::parse("define void @f() {\nret void\n}", "m")).bitcode(),
+      emptyBitcode(sibling)};
 }
 
 /// The value of a variable, and then a CMake package file.
@@ -224,7 +225,11 @@ const std::vector<Parser> &parsers() {
        checkTopology,
        {"1,0|\"0\"|10.3.0|simd_count 0|gfx_target_version 90010\ndrm_render_minor 128|simd_count 4",
         "GPU-00000000000003e9|GPU-0|-|gfx_target_version 110000\nunique_id 1001|simd_count 8|"}},
-      {"reply", checkReply, {"error 2\nno\nwarning 0\n\nend 0\n\n", "end 0\n\n"}},
+      {"reply",
+       checkReply,
+       {encode(Reply<Linked>{{Diagnostic{BCR_ERROR_IO, "no", "fix"}, {{{"o", "/p"}}, {}}, {}, {}},
+                             Linked()}),
+        encode(Reply<Linked>())}},
       {"bitcode", checkBitcode, bitcodeSeeds()},
       {"search",
        checkSearchInput,

@@ -81,8 +81,8 @@ TEST_CASE("children forked under a working thread link and compile with the C AP
     Output output;
     return codeOf(number % 20 == 1
                       ? bcr_compile(client.resolver, target.c_str(), client.module, 1, output.out())
-                      : bcr_link(client.resolver, target.c_str(), client.module, BCR_FORMAT_BITCODE,
-                                 output.out())) == BCR_OK &&
+                      : bcr_link(client.resolver, target.c_str(), client.module,
+                                 BCR_PRODUCT_BITCODE, output.out())) == BCR_OK &&
            bcr_report_json(bcr_plan_report(bcr_output_plan(output)));
   };
   CHECK(forkUnder(work, work) == forkCount);

@@ -21,7 +21,7 @@ static void use_once(const char *path, const char *module_file) {
   bcr_output *output = NULL;
   if (!library || CALL(bcr_resolver_create)(NULL, &resolver) ||
       CALL(bcr_module_from_file)(module_file, &module) ||
-      CALL(bcr_link)(resolver, "gfx90a", module, BCR_FORMAT_BITCODE, &output))
+      CALL(bcr_link)(resolver, "gfx90a", module, BCR_PRODUCT_BITCODE, &output))
     abort();
   CALL(bcr_output_destroy)(output);
   CALL(bcr_module_destroy)(module);

@@ -1,4 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 bcresolve_add_tests(internal-tests ${sources} ../sweep/maths_functions.cpp)
-target_link_libraries(internal-tests PRIVATE bcresolve_services LLVMTargetParser)
-target_link_options(internal-tests PRIVATE ${BCRESOLVE_LEAN_LINK_OPTIONS})
+target_link_libraries(internal-tests PRIVATE bcresolve_insides)

@@ -1,10 +1,10 @@
 // Runs a lowered module on the emulator, linked with real libraries.
 #pragma once
 
-#include "driver/module_io.h"
 #include "emulated_run.h"
 #include "link/lowering.h"
 #include "testing.h"
+#include "worker/link/module_io.h"
 
 #include <llvm/IR/Module.h>
 
@@ -16,7 +16,7 @@ constexpr size_t groupSize = 256;
 template <typename Element>
 void runLowered(const std::string &source, const std::string &release, size_t items,
                 std::vector<Element> &buffer) {
-  Expected<ParsedModule> module = ParsedModule::parse(source, "kernel");
+  Expected<worker::ParsedModule> module = worker::ParsedModule::parse(source, "kernel");
   if (!module)
     FAIL(takeDiagnostic(module.takeError()).render());
   Settings settings;

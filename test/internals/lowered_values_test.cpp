@@ -1,9 +1,9 @@
 // What lowered maths computes on the emulator, judged by glibc.
 #include "../sweep/maths_inputs.h"
+#include "checks/ulp.h"
 #include "link/maths_table.h"
 #include "lowered_run.h"
 #include "maths_case.h"
-#include "verify/ulp.h"
 
 namespace bcresolve::test {
 namespace {

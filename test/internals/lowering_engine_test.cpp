@@ -1,14 +1,14 @@
 // What the engine promises its callers about lowering, and no command can show.
-#include "driver/module_io.h"
 #include "resolver/engine.h"
 #include "testing.h"
+#include "worker/link/module_io.h"
 
 namespace bcresolve::test {
 namespace {
 
 /// Needs lowering of each kind, and has a fault in dead code. `f` calls `callee`.
-ParsedModule moduleCalling(const char *callee) {
-  return llvm::cantFail(ParsedModule::parse(compose(R"(
+worker::ParsedModule moduleCalling(const char *callee) {
+  return llvm::cantFail(worker::ParsedModule::parse(compose(R"(
     declare double @sin(double)
     declare double @{0}(double)
     declare void @__ocml_only_in_dead_code()
@@ -19,15 +19,16 @@ ParsedModule moduleCalling(const char *callee) {
       %last = call double @{0}(double %sin)
       ret double %last
     })",
-                                                    callee),
-                                            "module"));
+                                                            callee),
+                                                    "module"));
 }
 
-bcr_error_code linkToCompile(ParsedModule &module, ArrayRef<std::string> definedElsewhere = {}) {
+bcr_error_code linkToCompile(worker::ParsedModule &module,
+                             ArrayRef<std::string> definedElsewhere = {}) {
   const Engine engine(System({}), {deviceLibraries("6.4.3"), ""}, {});
   Journal journal;
   Expected<PendingLink> link =
-      engine.prepareLink(module.get(), "gfx90a", ForeignSymbols::Allow, journal, definedElsewhere);
+      engine.prepareLink(module.get(), "gfx90a", LinkPurpose::Compile, journal, definedElsewhere);
   if (!link)
     return takeDiagnostic(link.takeError()).code;
   link->carryOut();
@@ -37,14 +38,14 @@ bcr_error_code linkToCompile(ParsedModule &module, ArrayRef<std::string> defined
 } // namespace
 
 TEST_CASE("a link that fails has neither lowered nor erased anything") {
-  ParsedModule module = moduleCalling("__ocml_misspelt_f64");
+  worker::ParsedModule module = moduleCalling("__ocml_misspelt_f64");
   const std::string before = module.bitcode();
   CHECK(linkToCompile(module) == BCR_ERROR_UNDEFINED_SYMBOL);
   CHECK(module.bitcode() == before);
 }
 
 TEST_CASE("lowering leaves alone a name that is defined elsewhere") {
-  ParsedModule module = moduleCalling("cos");
+  worker::ParsedModule module = moduleCalling("cos");
   REQUIRE(linkToCompile(module, {"sin"}) == BCR_OK);
   CHECK_THAT(module.text(), mentions("call double @sin(") && mentions("@__ocml_cos_f64(") &&
                                 mentions("@__ocml_exp_f64(") && !mentions("@dead"));

@@ -1,5 +1,5 @@
 // The processor table, against LLVM's own and against AMD's ISA files.
-#include "compat/llvm_compat.h"
+#include "llvm_versions/llvm_compat.h"
 #include "target/feature_names.h"
 #include "target/processor.h"
 #include "testing.h"

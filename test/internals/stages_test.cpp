@@ -1,9 +1,10 @@
 // The stages of `verify` can fail: here code is linked with one setting and judged by another.
+#include "checks/test_data.h"
+#include "checks/verify.h"
 #include "emulated_run.h"
 #include "object/inspect.h"
 #include "testing.h"
-#include "verify/test_data.h"
-#include "verify/verify.h"
+#include "worker/link/module_io.h"
 
 namespace bcresolve::test {
 namespace {
@@ -18,26 +19,36 @@ template <typename T> std::string complaint(Expected<T> result) {
   return result ? "" : takeDiagnostic(result.takeError()).render();
 }
 
-Children children() {
-  return {parentPath(childProgram("bcresolve-worker")), {}};
+std::string childFolder() {
+  return parentPath(childProgram("bcresolve-worker"));
 }
 
-struct Linked {
-  ParsedModule module;
+struct LinkedKernel {
+  worker::ParsedModule module;
   Plan plan;
 
+  Expectation expectation() const {
+    const Settings &settings = plan.settings;
+    return {settings.target,
+            settings.isaNumber,
+            settings.codeObjectVersion,
+            {{"bcresolve_test.kd", settings.waveSize}}};
+  }
+
   std::string inspect(StringRef object) const {
-    return complaint(inspectCodeObject(object, module.get(), plan.settings));
+    return complaint(inspectCodeObject(object, expectation()));
   }
 };
 
-Linked link(const std::string &target, const Request &request = {},
-            const std::string &release = "6.4.3") {
-  ParsedModule module = must(ParsedModule::parse(testKernelSource(), "kernel"));
+LinkedKernel link(const std::string &target, const Request &request = {},
+                  const std::string &release = "6.4.3") {
+  worker::ParsedModule module = must(worker::ParsedModule::parse(testKernelSource(), "kernel"));
   const Engine engine(System({}), {deviceLibraries(release), ""}, request);
   Journal journal;
-  Plan plan = must(engine.link(module.get(), target, ForeignSymbols::Warn, journal));
-  return {std::move(module), std::move(plan)};
+  const PendingLink pending =
+      must(engine.prepareLink(module.get(), target, LinkPurpose::Link, journal));
+  pending.carryOut();
+  return {std::move(module), pending.plan};
 }
 
 template <typename T> Request with(std::optional<T> Request::*setting, T value) {
@@ -47,17 +58,17 @@ template <typename T> Request with(std::optional<T> Request::*setting, T value) 
 }
 
 /// The linked module, with `from` in its text replaced, and `addition` at its end.
-ParsedModule altered(const Linked &linked, const std::string &from, const std::string &to,
-                     const std::string &addition = "") {
+worker::ParsedModule altered(const LinkedKernel &linked, const std::string &from,
+                             const std::string &to, const std::string &addition = "") {
   std::string text = linked.module.text();
   REQUIRE(StringRef(text).contains(from));
-  return must(
-      ParsedModule::parse(text.replace(text.find(from), from.size(), to) + addition, "altered"));
+  return must(worker::ParsedModule::parse(text.replace(text.find(from), from.size(), to) + addition,
+                                          "altered"));
 }
 
 /// The host stage, for code that is judged by `settings`. llc makes it, since our own compile would
 /// notice some of the mistakes before the kernel runs.
-Check runCompiled(const ParsedModule &module, const Settings &settings) {
+Check runCompiled(const worker::ParsedModule &module, const Settings &settings) {
   const Scratch scratch;
   const std::regex chip(R"x("target-(cpu|features)"="[^"]*")x");
   run({systemProgram("llc-22"), "-mcpu=" + settings.target.processor.name,
@@ -66,7 +77,7 @@ Check runCompiled(const ParsedModule &module, const Settings &settings) {
        scratch.path("k.o")},
       {});
   run({systemProgram("ld.lld-22"), "-shared", scratch.path("k.o"), "-o", scratch.path("k.so")}, {});
-  return runOnEmulator(Emulated(children().folder, "").driver(), readFile(scratch.path("k.so")),
+  return runOnEmulator(Emulated(childFolder(), "").driver(), readFile(scratch.path("k.so")),
                        settings);
 }
 
@@ -78,7 +89,7 @@ TEST_CASE("the host stage fails for a wrong maths choice") {
   for (const auto &[setting, cause] : {std::pair(&Request::finiteOnly, "finite-only maths"),
                                        std::pair(&Request::unsafeMath, "unsafe maths")}) {
     CAPTURE(release, cause);
-    const Linked linked = link("gfx906", with(setting, true), release);
+    const LinkedKernel linked = link("gfx906", with(setting, true), release);
     CHECK(runCompiled(linked.module, linked.plan.settings).status == Status::Passed);
     const Check check = runCompiled(linked.module, careful);
     CHECK(check.status == Status::Failed);
@@ -88,7 +99,7 @@ TEST_CASE("the host stage fails for a wrong maths choice") {
 
 TEST_CASE("the host stage fails for libraries that flush denormals unasked") {
   const std::string release = GENERATE("2.7.0", "5.2.3");
-  const Linked linked = link("gfx906", with(&Request::daz, true), release);
+  const LinkedKernel linked = link("gfx906", with(&Request::daz, true), release);
   CHECK(runCompiled(linked.module, linked.plan.settings).status == Status::Passed);
   checkAdvice(
       runCompiled(linked.module, link("gfx906", {}, release).plan.settings).finding.render(),
@@ -96,7 +107,7 @@ TEST_CASE("the host stage fails for libraries that flush denormals unasked") {
 }
 
 TEST_CASE("the host stage fails for a library that loses a zero's sign, or a dimension") {
-  const Linked linked = link("gfx906");
+  const LinkedKernel linked = link("gfx906");
   const auto withWrong = [&](const std::string &call, const std::string &body) {
     const std::string wrongCall = call.substr(0, call.find('@')) + "@wrong(";
     return runCompiled(altered(linked, "call " + call, "call " + wrongCall, body),
@@ -122,9 +133,11 @@ TEST_CASE("the host stage fails for a wrong ABI choice") {
   const std::string release = GENERATE("5.2.3", "6.4.3");
   for (const auto &[constant, flag] : {std::pair(4U, 5U), std::pair(5U, 4U)}) {
     CAPTURE(release, constant);
-    const Linked linked = link("gfx906", with(&Request::codeObjectVersion, constant), release);
-    const ParsedModule wrong = altered(linked, compose("object_version\", i32 {0}00", constant),
-                                       compose("object_version\", i32 {0}00", flag));
+    const LinkedKernel linked =
+        link("gfx906", with(&Request::codeObjectVersion, constant), release);
+    const worker::ParsedModule wrong =
+        altered(linked, compose("object_version\", i32 {0}00", constant),
+                compose("object_version\", i32 {0}00", flag));
     const Check check = runCompiled(wrong, linked.plan.settings);
     CHECK(check.status == Status::Failed);
     checkAdvice(check.finding.render(), "wrong value", "the ABI constant");
@@ -132,21 +145,20 @@ TEST_CASE("the host stage fails for a wrong ABI choice") {
 }
 
 TEST_CASE("the host stage fails for libraries that were linked for another ISA or wave size") {
-  const Linked wide = link("gfx1030", with(&Request::waveSize, 64U));
+  const LinkedKernel wide = link("gfx1030", with(&Request::waveSize, 64U));
   CHECK(runCompiled(wide.module, wide.plan.settings).status == Status::Passed);
   checkAdvice(runCompiled(link("gfx1030").module, wide.plan.settings).finding.render(),
               "the wave sum", "the wave size or the ISA number");
   // LLVM refuses most code for another ISA. That for gfx7 is valid on later chips, and wrong there.
-  const Linked right = link("gfx906");
+  const LinkedKernel right = link("gfx906");
   CHECK(runCompiled(link("gfx701").module, right.plan.settings).status == Status::Failed);
 }
 
 TEST_CASE("inspection fails for a wrong wave size, ISA, feature or version") {
-  const Linked linked = link("gfx1010");
-  const Engine engine(System({}), {deviceLibraries("6.4.3"), ""}, {});
-  const Job job{Product::CodeObject, {Input::of("kernel", linked.module.bitcode())}};
-  Journal journal;
-  const std::string object = *must(Driver(engine, children()).run(job, journal)).bytes;
+  const LinkedKernel linked = link("gfx1010");
+  const std::string object = *must(Emulated(childFolder(), deviceLibraries("6.4.3"))
+                                       .compile(linked.module.bitcode(), "gfx1010"))
+                                  .contents;
   CHECK_THAT(linked.inspect(object), isEmpty());
   CHECK_THAT(link("gfx1010", with(&Request::waveSize, 64U)).inspect(object),
              mentions("has wave size 32, but the libraries were linked for 64"));
@@ -154,11 +166,9 @@ TEST_CASE("inspection fails for a wrong wave size, ISA, feature or version") {
   CHECK_THAT(link("gfx1010:xnack+").inspect(object), mentions("not gfx1010:xnack+"));
   CHECK_THAT(link("gfx1010", with(&Request::codeObjectVersion, 4U)).inspect(object),
              mentions("it has version 5, but the libraries were linked for version 4"));
-  Settings swapped = linked.plan.settings;
+  Expectation swapped = linked.expectation();
   swapped.isaNumber = 10001;
-  const ParsedModule unlinked = must(ParsedModule::parse(testKernelSource(), "kernel"));
-  CHECK_THAT(complaint(inspectCodeObject(object, unlinked.get(), swapped)),
-             mentions("linked for ISA 10001"));
+  CHECK_THAT(complaint(inspectCodeObject(object, swapped)), mentions("linked for ISA 10001"));
   CHECK_THAT(linked.inspect(object.substr(0, 500)), mentions("cannot be read"));
 }
 

@@ -5,7 +5,7 @@ bcresolve_add_tests(jit-tests SOME_SLOW
   ../benchmark/kernels.cpp ../benchmark/plain_link.cpp)
 target_include_directories(jit-tests PRIVATE ../benchmark)
 target_compile_definitions(jit-tests PRIVATE CHILD_DIR="${BCRESOLVE_CHILD_DIR}")
-target_link_libraries(jit-tests PRIVATE bcresolve_services LLVMipo LLVMLinker)
+target_link_libraries(jit-tests PRIVATE bcresolve_insides LLVMipo LLVMLinker)
 
 if(BCRESOLVE_SANITIZE)
   return()

@@ -1,10 +1,10 @@
 // Bitcode of an LLVM that does not exist yet, made by changing the records of this one's.
 #include "crafted_library.h"
 
-#include "compat/bitstream_tree.h"
-#include "compat/host_llvm.h"
-#include "compat/newer_bitcode.h"
-#include "driver/module_io.h"
+#include "llvm_versions/host_llvm.h"
+#include "translate/bitstream_tree.h"
+#include "translate/newer_bitcode.h"
+#include "worker/link/module_io.h"
 
 #include <llvm/Bitcode/LLVMBitCodes.h>
 
@@ -146,8 +146,8 @@ TEST_CASE("a function that needs something unknown is refused by name, and the r
 TEST_CASE("a user's module is refused only for what it needs") {
   const Change change = newCode(FUNCTION_BLOCK_ID, FUNC_CODE_INST_FREEZE);
   const auto parse = [&](const std::string &ir) {
-    Expected<ParsedModule> module =
-        ParsedModule::parse(rewritten(libraryOf(ir), "LLVM99", change), "k.bc");
+    Expected<worker::ParsedModule> module =
+        worker::ParsedModule::parse(rewritten(libraryOf(ir), "LLVM99", change), "k.bc");
     return module ? module->text() : takeDiagnostic(module.takeError()).render();
   };
   checkAdvice(parse(oddFunctions), "in k.bc: it uses instruction record 99", "later than 22");

@@ -50,3 +50,18 @@ function(bcresolve_add_tests target)
     catch_discover_tests(${target} ${properties} LABELS quick)
   endif()
 endfunction()
+
+# For the tests of the library's insides.
+add_library(bcresolve_insides INTERFACE)
+target_link_libraries(bcresolve_insides INTERFACE bcresolve_module_io bcresolve_static_services
+  LLVMAsmParser LLVMBitWriter LLVMTargetParser)
+target_link_options(bcresolve_insides INTERFACE ${BCRESOLVE_LEAN_LINK_OPTIONS})
+
+add_executable(probe-hip probe_hip.c "${PROJECT_SOURCE_DIR}/tools/launcher/hip_runtime.c")
+bcresolve_enable_warnings(probe-hip)
+target_compile_definitions(probe-hip PRIVATE _GNU_SOURCE)
+target_include_directories(probe-hip PRIVATE "${PROJECT_SOURCE_DIR}/tools/launcher")
+target_link_libraries(probe-hip PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(probe-hip PRIVATE -fno-sanitize=all)
+target_link_options(probe-hip PRIVATE -fno-sanitize=all)
+add_dependencies(bcresolve_test_support probe-hip)

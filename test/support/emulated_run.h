@@ -2,15 +2,21 @@
 #pragma once
 
 #include "launch/launch.h"
-#include "resolver/engine.h"
 
 namespace bcresolve::test {
+
+inline Options optionsWith(const std::string &libraries, const Request &request = {}) {
+  Options options{};
+  static_cast<Request &>(options) = request;
+  options.deviceLibPath = libraries;
+  return options;
+}
 
 class Emulated {
 public:
   Emulated(const std::string &childFolder, const std::string &libraries,
            const Request &request = {})
-      : engine_(System({}), {libraries, ""}, request), driver_(engine_, {childFolder, {}}) {}
+      : driver_(System({}), optionsWith(libraries, request), childFolder) {}
 
   const Driver &driver() const { return driver_; }
 
@@ -39,7 +45,6 @@ public:
   }
 
 private:
-  Engine engine_;
   Driver driver_;
 };
 

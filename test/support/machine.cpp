@@ -37,11 +37,8 @@ Words withoutPrivileges(const Words &command) {
   return Words{systemProgram("setpriv"), "--bounding-set=-all", "--inh-caps=-all"} + command;
 }
 
-Outcome runLauncher(const Words &arguments, const Variables &variables, const Words &inputs) {
-  const std::string script = R"(exec 3>&1 1>&2 4<"$1" 5<"$2"; shift 2; exec "$@")";
-  return run(Words{"/bin/sh", "-c", script, "sh"} +
-                 (inputs.empty() ? Words{"/dev/null", "/dev/null"} : inputs) +
-                 Words{childProgram("bcresolve-launcher")} + arguments,
+Outcome probeHip(const std::string &release, const Words &arguments, const Variables &variables) {
+  return run(Words{builtFile("test/support/probe-hip"), hipLibrary(release)} + arguments,
              variables);
 }
 

@@ -19,7 +19,7 @@ Outcome withHip(const std::string &hip, const Words &arguments, const Variables 
 /// `command`, made subject to file permissions even if the tests run as root.
 Words withoutPrivileges(const Words &command);
 
-/// Runs the launcher, with its reply in `out`. `inputs` are files.
-Outcome runLauncher(const Words &arguments, const Variables &variables, const Words &inputs = {});
+/// Real HIP's own word: see probe_hip.c.
+Outcome probeHip(const std::string &release, const Words &arguments, const Variables &variables);
 
 } // namespace bcresolve::test

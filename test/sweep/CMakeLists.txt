@@ -5,6 +5,5 @@ target_compile_options(sweep PRIVATE -O0 -fno-rtti)
 target_compile_definitions(sweep PRIVATE
   BCRESOLVE_PROGRAM="$<TARGET_FILE:bcresolve-program>"
   CHILD_FOLDER="$<TARGET_FILE_DIR:bcresolve-worker>")
-target_link_libraries(sweep PRIVATE bcresolve_services)
-target_link_options(sweep PRIVATE ${BCRESOLVE_LEAN_LINK_OPTIONS})
+target_link_libraries(sweep PRIVATE bcresolve_insides)
 add_dependencies(sweep bcresolve-program link-kernels)

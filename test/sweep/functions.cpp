@@ -1,9 +1,9 @@
 #include "functions.h"
 
-#include "compat/llvm_compat.h"
-#include "compat/newer_bitcode.h"
+#include "llvm_versions/llvm_compat.h"
 #include "search/install.h"
 #include "sweep.h"
+#include "translate/newer_bitcode.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>

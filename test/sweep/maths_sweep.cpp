@@ -4,7 +4,7 @@
 #include "sweep.h"
 #include "toolchain.h"
 
-#include "compat/newer_bitcode.h"
+#include "translate/newer_bitcode.h"
 
 #include <cstring>
 

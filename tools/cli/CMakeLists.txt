@@ -1,5 +1,5 @@
 add_library(bcresolve_cli OBJECT
-  arguments.cpp commands.cpp console.cpp crash_guard.cpp json_document.cpp program.cpp run.cpp
+  arguments.cpp commands.cpp console.cpp json_document.cpp program.cpp run.cpp
   views.cpp)
 bcresolve_enable_warnings(bcresolve_cli)
 # For one header, support/write_all.h. All else comes through the C API.

@@ -32,17 +32,6 @@ Examples:
 constexpr const char *targetsHelp =
     "Such as gfx90a, gfx908:xnack- or MI300X. Default: the module's, else the machine's GPUs";
 
-/// CLI11's own range messages print the limits of the type, and its conversion takes "" for 0.
-CLI::Validator positiveNumber(const char *example) {
-  const auto check = [example](const std::string &text) {
-    double value = 0;
-    return CLI::detail::lexical_cast(text, value) && value > 0
-               ? std::string()
-               : fmt::format("'{}' is not a number such as {}", text, example);
-  };
-  return {check, ""};
-}
-
 /// CLI11 would list a negative flag as --no-daz{false}.
 class HelpFormatter final : public CLI::Formatter {
 public:
@@ -52,19 +41,13 @@ public:
   }
 };
 
-CLI::Option *addPath(CLI::App &app, const char *name, std::optional<std::string> &path,
-                     const char *help) {
-  return app.add_option_function<std::string>(
-      name, [&path](const std::string &value) { path = value; }, help);
-}
-
-void addSwitch(CLI::App &app, Arguments &arguments, const char *names,
-               const std::vector<bcr_switch> &switches, const char *help) {
-  const auto set = [&arguments, switches](int64_t value) {
-    for (const bcr_switch each : switches)
-      arguments.switches[each] = value > 0;
+void addSwitch(CLI::App &app, Arguments &arguments, const std::string &flags,
+               const std::vector<std::string> &names, const char *help) {
+  const auto set = [&arguments, names](int64_t value) {
+    for (const std::string &name : names)
+      arguments.options[name] = value > 0 ? "1" : "0";
   };
-  app.add_flag_function(names, set, help);
+  app.add_flag_function(flags, set, help);
 }
 
 CLI::Option *addList(CLI::App &app, const char *names, std::vector<std::string> &values,
@@ -72,65 +55,45 @@ CLI::Option *addList(CLI::App &app, const char *names, std::vector<std::string> 
   return app.add_option(names, values, help)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-void addSearchOptions(CLI::App &app, Arguments &arguments) {
-  app.option_defaults()->group("Search");
-  addPath(app, "--device-lib-path", arguments.deviceLibPath, "Use this bitcode folder and no other")
-      ->type_name("DIR");
-  addPath(app, "--rocm-path", arguments.rocmPath, "Use this ROCm and no other")->type_name("DIR");
-  addPath(app, "--sysroot", arguments.sysroot, "Prefix for /opt, /usr, /sys and /dev")
-      ->type_name("DIR");
-  addSwitch(app, arguments, "!--no-built-in", {BCR_SWITCH_BUILT_IN},
-            "Leave out the libraries that came with bcresolve");
-  app.add_option("--llvm", arguments.llvmMajor, "The LLVM that will read the files")
-      ->type_name("MAJOR")
-      ->check(positiveNumber("19"));
+/// The library checks their values.
+void addLibraryOptions(CLI::App &app, const std::string &command, Arguments &arguments) {
+  for (size_t index = 0; const char *name = bcr_option_get(index, BCR_OPTION_NAME); ++index) {
+    const auto wordsOf = [&](bcr_option_fact fact) {
+      return CLI::detail::split(bcr_option_get(index, fact), ' ');
+    };
+    if (CLI::detail::find_member(command, wordsOf(BCR_OPTION_COMMANDS)) < 0)
+      continue;
+    std::vector<std::string> flags = wordsOf(BCR_OPTION_FLAGS);
+    for (std::string &flag : flags)
+      flag.insert(0, flag.rfind("--no-", 0) == 0 ? "!" : "");
+    const char *value = bcr_option_get(index, BCR_OPTION_VALUE);
+    const char *help = bcr_option_get(index, BCR_OPTION_HELP);
+    const auto set = [&arguments, name](const std::string &text) {
+      arguments.options[name] = text;
+    };
+    app.option_defaults()->group(bcr_option_get(index, BCR_OPTION_GROUP));
+    if (*value == '\0')
+      addSwitch(app, arguments, CLI::detail::join(flags), {name}, help);
+    else
+      app.add_option_function<std::string>(CLI::detail::join(flags), set, help)->type_name(value);
+  }
 }
 
-void addCodeOptions(CLI::App &app, Arguments &arguments) {
-  app.option_defaults()->group("Code");
-  app.add_option("--language", arguments.language, "Sets libraries and defaults as clang does")
-      ->type_name("hip|opencl|openmp")
-      ->transform(CLI::IsMember({"hip", "opencl", "openmp"}, CLI::ignore_case).description(""));
-  app.add_option("--wave", arguments.waveSize, "Wave size. Default: the processor's")
-      ->type_name("32|64")
-      ->check(positiveNumber("32 or 64"));
-  app.add_option("--code-object-version", arguments.codeObjectVersion,
-                 "Default: one that the chosen ROCm's runtime loads")
-      ->type_name("4|5|6")
-      ->check(positiveNumber("4, 5 or 6"));
-  addSwitch(app, arguments, "--asan", {BCR_SWITCH_ASAN},
-            "Link AddressSanitizer's runtime (needs xnack+)");
-  addSwitch(app, arguments, "--daz,!--no-daz", {BCR_SWITCH_DAZ},
-            "Flush f32 denormals to zero, or keep them");
-  addSwitch(app, arguments, "--finite-only", {BCR_SWITCH_FINITE_ONLY},
-            "Assume that there is no infinity or NaN");
-  addSwitch(app, arguments, "--unsafe-math", {BCR_SWITCH_UNSAFE_MATH}, "Trade accuracy for speed");
-  addSwitch(app, arguments, "--fast-math", {BCR_SWITCH_FINITE_ONLY, BCR_SWITCH_UNSAFE_MATH},
-            "Both --finite-only and --unsafe-math");
-  addSwitch(app, arguments, "--fp-contract,!--no-fp-contract", {BCR_SWITCH_FP_CONTRACT},
-            "Fuse the module's multiplies and adds, or none. Default: as each says");
-  addPath(app, "--features", arguments.features, "More of LLVM's target features, such as +cumode")
-      ->type_name("LIST");
-  addSwitch(app, arguments, "--correctly-rounded-sqrt,!--no-correctly-rounded-sqrt",
-            {BCR_SWITCH_CORRECTLY_ROUNDED_SQRT}, "For f32. Default: on, except for OpenCL");
-  addSwitch(app, arguments, "--lower-math,!--no-lower-math", {BCR_SWITCH_LOWER_MATH},
-            "Send C's names, such as sinf, to the libraries too; or not even LLVM's intrinsics");
-}
-
-void addOutputOptions(CLI::App &app, Arguments &arguments) {
+void addOptions(CLI::App &app, const std::string &command, Arguments &arguments) {
+  addLibraryOptions(app, command, arguments);
+  if (command == "run")
+    return;
   app.option_defaults()->group("Output");
   app.add_flag("--json", arguments.json, "Write results and errors to stdout as JSON");
-  addSwitch(app, arguments, "--strict", {BCR_SWITCH_STRICT}, "Fail on any warning");
   app.add_option("--color", arguments.colour, "Default: on a terminal, unless NO_COLOR is set")
       ->type_name("auto|always|never")
       ->check(CLI::IsMember({"auto", "always", "never"}).description(""));
-}
-
-void addSharedOptions(CLI::App &app, Arguments &arguments) {
-  addSearchOptions(app, arguments);
-  addCodeOptions(app, arguments);
-  addOutputOptions(app, arguments);
+  if (command == "inspect" || command == "targets")
+    return;
   app.add_flag("--explain", arguments.explain, "Show each step of the search, and why each file");
+  app.option_defaults()->group("Code");
+  addSwitch(app, arguments, "--fast-math", {"finite_only", "unsafe_math"},
+            "Both --finite-only and --unsafe-math");
 }
 
 void addTargets(CLI::App &app, Arguments &arguments, const char *help = targetsHelp) {
@@ -142,12 +105,6 @@ void addTargetOption(CLI::App &app, Arguments &arguments, const char *help) {
   addList(app, "-t,--target", arguments.targets, help)
       ->type_name("TARGET")
       ->allow_extra_args(false);
-}
-
-void addTimeout(CLI::App &app, Arguments &arguments, const char *help) {
-  app.add_option("--timeout", arguments.timeout, help)
-      ->type_name("SECONDS")
-      ->check(positiveNumber("60"));
 }
 
 CLI::Option *addOneInput(CLI::App &app, const char *name, Arguments &arguments, const char *help) {
@@ -190,18 +147,6 @@ void describeCompile(CLI::App &app, Arguments &arguments) {
   app.add_option("-O", arguments.optimisationLevel, "Optimisation level. Default: 3")
       ->type_name("0|1|2|3")
       ->check(CLI::IsMember({"0", "1", "2", "3"}).description(""));
-  addSwitch(app, arguments, "--quick", {BCR_SWITCH_QUICK},
-            "Compile much sooner, to a kernel that may use more registers");
-  addPath(app, "--cache-dir", arguments.cacheDir,
-          "Keep compiled code here. Default: BCRESOLVE_CACHE_DIR")
-      ->type_name("DIR");
-  addTimeout(app, arguments, "The time limit of code generation. Default: 3600");
-}
-
-void addHipOptions(CLI::App &app, Arguments &arguments) {
-  addPath(app, "--hip-library", arguments.hipLibrary, "The libamdhip64.so to use")
-      ->type_name("FILE");
-  addTimeout(app, arguments, "The time limit of each call into HIP. Default: 60");
 }
 
 void describeInspect(CLI::App &app, Arguments &arguments) {
@@ -209,19 +154,6 @@ void describeInspect(CLI::App &app, Arguments &arguments) {
       ->type_name("")
       ->required();
   addTargetOption(app, arguments, "The GPU to judge it for. Default: each of the machine's");
-  addHipOptions(app, arguments);
-  addPath(app, "--sysroot", arguments.sysroot, "Prefix for /opt, /usr, /sys and /dev")
-      ->type_name("DIR");
-  addOutputOptions(app, arguments);
-}
-
-void describeLaunch(CLI::App &app, Arguments &arguments) {
-  addTargets(app, arguments, "Such as gfx90a. Default: the machine's GPUs");
-  addSwitch(app, arguments, "--require-gpu", {BCR_SWITCH_REQUIRE_GPU},
-            "Fail unless a kernel ran on a GPU");
-  addSwitch(app, arguments, "--quick", {BCR_SWITCH_QUICK},
-            "Compile the test kernel as `compile --quick` would");
-  addHipOptions(app, arguments);
 }
 
 void describeCommands(CLI::App &app, Arguments &arguments) {
@@ -233,20 +165,18 @@ void describeCommands(CLI::App &app, Arguments &arguments) {
   describeCompile(add("compile", "Link modules and make a code object of them"), arguments);
   describeInspect(add("inspect", "Show a code object's kernels, and why HIP will not load it"),
                   arguments);
-  describeLaunch(add("verify", "Link, compile, inspect and run a test kernel"), arguments);
-  describeLaunch(add("doctor", "Check this machine's set-up, and say what to fix"), arguments);
+  constexpr const char *gpusHelp = "Such as gfx90a. Default: the machine's GPUs";
+  addTargets(add("verify", "Link, compile, inspect and run a test kernel"), arguments, gpusHelp);
+  addTargets(add("doctor", "Check this machine's set-up, and say what to fix"), arguments,
+             gpusHelp);
   addTargets(add("env", "Print shell lines that point other tools at the install"), arguments,
              "Choose an install that suits this. Default: the machine's GPU, else any");
-  for (const char *name : {"ls", "link", "compile", "verify", "doctor", "env"})
-    addSharedOptions(*app.get_subcommand(name), arguments);
-
-  CLI::App &targets = add("targets", "List the chips, their products and the install for each");
-  addSearchOptions(targets, arguments);
-  addOutputOptions(targets, arguments);
-
-  CLI::App &run = add("run", "Run a program that cannot find its bitcode");
-  run.add_option("PROGRAM", "The program and its arguments, after --")->type_name("");
-  addSearchOptions(run, arguments);
+  add("targets", "List the chips, their products and the install for each");
+  add("run", "Run a program that cannot find its bitcode")
+      .add_option("PROGRAM", "The program and its arguments, after --")
+      ->type_name("");
+  for (CLI::App *command : app.get_subcommands([](const CLI::App *) { return true; }))
+    addOptions(*command, command->get_name(), arguments);
 }
 
 /// For the shells' completions. Each line has a word, its value's type or choices, and its help.
@@ -375,7 +305,7 @@ parseArguments(Program program, int argc, const char *const *argv, Arguments &ar
                        fmt::format("bcresolve {} (LLVM {})", bcr_version(), bcr_llvm_major()));
   if (isLs) {
     describeLs(app, arguments);
-    addSharedOptions(app, arguments);
+    addOptions(app, "ls", arguments);
   } else {
     app.require_subcommand(0, 1);
     describeCommands(app, arguments);

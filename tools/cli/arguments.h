@@ -29,12 +29,14 @@ struct Arguments {
   /// With its arguments.
   std::vector<std::string> programToRun;
 
-  std::optional<std::string> deviceLibPath, rocmPath, sysroot, hipLibrary, cacheDir, features;
-  unsigned llvmMajor = 0, waveSize = 0, codeObjectVersion = 0;
-  double timeout = 0;
-  std::string language = "hip";
-  /// Only those that were given.
-  std::map<bcr_switch, bool> switches;
+  /// The library's options that were given, by name, as bcr_options_set takes them.
+  std::map<std::string, std::string> options;
+
+  /// Null if it was not given.
+  const char *option(const char *name) const {
+    const auto found = options.find(name);
+    return found == options.end() ? nullptr : found->second.c_str();
+  }
 
   bool explain = false, json = false;
   /// "auto", "always" or "never".

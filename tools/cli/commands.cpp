@@ -62,28 +62,13 @@ private:
   bool check(bcr_error *result) { return console_.check(result); }
 
   bool createResolver() {
-    const Arguments &given = arguments_;
     Options options;
-    const auto setSwitch = [&](const std::pair<const bcr_switch, bool> &each) {
-      return check(bcr_options_set_switch(options, each.first, each.second));
+    const auto set = [&](const std::pair<const std::string, std::string> &each) {
+      return check(bcr_options_set(options, each.first.c_str(), each.second.c_str()));
     };
-    const bcr_language language = given.language == "opencl"   ? BCR_LANGUAGE_OPENCL
-                                  : given.language == "openmp" ? BCR_LANGUAGE_OPENMP
-                                                               : BCR_LANGUAGE_HIP;
     return check(bcr_options_create(options.out())) &&
-           check(bcr_options_set_device_lib_path(options, orNull(given.deviceLibPath))) &&
-           check(bcr_options_set_rocm_path(options, orNull(given.rocmPath))) &&
-           check(bcr_options_set_sysroot(options, orNull(given.sysroot))) &&
-           check(bcr_options_set_hip_library(options, orNull(given.hipLibrary))) &&
-           check(bcr_options_set_cache_dir(options, orNull(given.cacheDir))) &&
            check(bcr_options_set_spelling(options, BCR_SPELLING_COMMAND)) &&
-           check(bcr_options_set_llvm_major(options, given.llvmMajor)) &&
-           check(bcr_options_set_wave_size(options, given.waveSize)) &&
-           check(bcr_options_set_code_object_version(options, given.codeObjectVersion)) &&
-           check(bcr_options_set_timeout(options, given.timeout)) &&
-           check(bcr_options_set_features(options, orNull(given.features))) &&
-           check(bcr_options_set_language(options, language)) &&
-           std::all_of(given.switches.begin(), given.switches.end(), setSwitch) &&
+           std::all_of(arguments_.options.begin(), arguments_.options.end(), set) &&
            check(bcr_resolver_create(options, resolver_.out()));
   }
 
@@ -182,7 +167,7 @@ private:
 
   void runUnderShim() {
     Installs installs;
-    if ((arguments_.deviceLibPath || arguments_.rocmPath) &&
+    if ((arguments_.option("device_lib_path") || arguments_.option("rocm_path")) &&
         !(check(bcr_find_installs(resolver_, nullptr, installs.out())) &&
           check(bcr_installs_require_chosen(installs))))
       return;
@@ -221,14 +206,12 @@ private:
     for (const std::string &target : arguments_.targets)
       if (!check(bcr_job_add_target(job, target.c_str())))
         return false;
-    if (arguments_.targets.size() < 2)
-      return true;
     const auto progressed = [](void *console, size_t done, size_t total) {
-      static_cast<Console *>(console)->showProgress(
-          fmt::format("compiled {} of {} targets", done, total));
+      if (total > 1)
+        static_cast<Console *>(console)->showProgress(
+            fmt::format("compiled {} of {} parts", done, total));
     };
-    progressed(&console_, 0, arguments_.targets.size());
-    return check(bcr_job_set_progress(job, progressed, &console_));
+    return check(bcr_job_set_part_progress(job, progressed, &console_));
   }
 
   /// The library guards the files that it reads itself, and has only the bytes of this one.
@@ -306,9 +289,8 @@ private:
     for (size_t index = 0; index < bcr_verdict_check_count(verdict); ++index)
       if (bcr_verdict_check_status(verdict, index) == BCR_STATUS_FAILED)
         return console_.fail();
-    const auto required = arguments_.switches.find(BCR_SWITCH_REQUIRE_GPU);
-    console_.fail(required != arguments_.switches.end() && required->second &&
-                          !bcr_verdict_ran_on_gpu(verdict)
+    const char *required = arguments_.option("require_gpu");
+    console_.fail(required && *required == '1' && !bcr_verdict_ran_on_gpu(verdict)
                       ? "--require-gpu was given, and no kernel ran on a GPU"
                       : "--strict was given, and there was a warning");
   }

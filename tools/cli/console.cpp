@@ -108,6 +108,8 @@ void Console::addResult(const bcr_report *report,
                         const std::vector<std::pair<std::string, std::string>> &extraKeys) {
   showWarnings(report);
   showExplanation(report);
+  if (const char *timing = bcr_report_timing(report); timing && !arguments_.json)
+    write(stderr, timing);
   if (arguments_.json)
     jsonResults_.push_back(withKeys(orEmpty(bcr_report_json(report)), extraKeys));
 }

@@ -1,7 +1,6 @@
 #include "program.h"
 
 #include "commands.h"
-#include "crash_guard.h"
 
 #include <csignal>
 #include <fcntl.h>
@@ -29,7 +28,6 @@ int runProgram(Program program, int argc, const char *const *argv) noexcept {
       std::signal(SIGPIPE, SIG_IGN);
       std::signal(SIGXFSZ, SIG_IGN);
       reserveStandardDescriptors();
-      guardAgainstCrashes(argv);
     }
     Console console(arguments);
     if (const auto *information = std::get_if<Information>(&outcome)) {
@@ -37,7 +35,7 @@ int runProgram(Program program, int argc, const char *const *argv) noexcept {
       console.print(information->text);
     } else if (const auto *error = std::get_if<UsageError>(&outcome)) {
       console.failUsage(*error);
-    } else if (!reportEarlierCrash(arguments, console)) {
+    } else {
       runCommand(arguments, console);
     }
     return console.finish();

@@ -31,7 +31,6 @@ void appendToList(const char *variable, const std::string &item, bool spacesSepa
 
 bool preloadShim(Console &console) {
   // Not /proc/self/exe, since a chroot or a sandbox may have no /proc.
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives an address as an integer.
   const fs::path self =
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number.
       fs::weakly_canonical(fs::absolute(reinterpret_cast<const char *>(getauxval(AT_EXECFN))));
@@ -61,16 +60,13 @@ void runUnderShim(const Arguments &arguments, const char *installFolder, Console
   if (!preloadShim(console))
     return;
   // A "~" or "$HOME" that the shell has left is expanded where the variable is read.
-  if (const auto &sysroot = arguments.sysroot)
-    setenv(
-        "BCRESOLVE_SYSROOT",
-        (sysroot->find_first_of("~$") == 0 ? fs::path(*sysroot) : fs::absolute(*sysroot)).c_str(),
-        1);
-  if (arguments.llvmMajor != 0)
-    setenv("BCRESOLVE_LLVM", std::to_string(arguments.llvmMajor).c_str(), 1);
-  if (const auto builtIn = arguments.switches.find(BCR_SWITCH_BUILT_IN);
-      builtIn != arguments.switches.end())
-    setenv("BCRESOLVE_BUILT_IN", builtIn->second ? "1" : "0", 1);
+  if (const char *sysroot = arguments.option("sysroot"))
+    setenv("BCRESOLVE_SYSROOT",
+           std::strchr("~$", *sysroot) ? sysroot : fs::absolute(sysroot).c_str(), 1);
+  for (const auto &[variable, name] :
+       {std::pair("BCRESOLVE_LLVM", "llvm_major"), std::pair("BCRESOLVE_BUILT_IN", "built_in")})
+    if (const char *value = arguments.option(name))
+      setenv(variable, value, 1);
   if (installFolder)
     setenv("BCRESOLVE_SHIM_INSTALL", installFolder, 1);
 

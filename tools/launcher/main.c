@@ -1,35 +1,77 @@
-/* Asks HIP for its GPUs, or launches one kernel. os/protocol.h describes requests and replies.
- *
- *   devices LIBRARY...
- *     -> one "unloadable" for each LIBRARY that could not be loaded (the loader's message), and the
- *        same again as "broken" if it is there; then for the first that could: "library" (its
- *        path), "version" (hipRuntimeGetVersion, decimal) and either one "device" for each GPU (its
- *        target ID) or "no-device" (the reason)
- *   launch LIBRARY DEVICE KERNEL              inputs: code object, dispatch, layout, memory
- *     -> "loading" and "loaded" (both empty) before and after the runtime takes the code object,
- *        and the rest as in launch/launch_protocol.h
+/* Asks HIP for its GPUs, or launches one kernel. protocol/launcher_messages.h has the requests and
+ * the replies.
  *
  * In plain C because HIP brings its own libstdc++ and LLVM, and fails to load beside others. */
 #include "hip_runtime.h"
-#include "launch/launch_protocol.h"
-#include "os/protocol.h"
+#include "protocol/launch_layout.h"
+#include "protocol/transport.h"
+#include "wire.h"
 
 #include <bcresolve/error_code.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-enum { MESSAGE_SIZE = 2 * PATH_MAX, EXIT_USAGE = 2 };
-enum { CODE_OBJECT_FD = CHILD_FIRST_INPUT_FD, DISPATCH_FD, LAYOUT_FD, MEMORY_FD };
+enum { MESSAGE_SIZE = 2 * PATH_MAX, EXIT_USAGE = 2, MOST_LISTED = 128 };
 
-struct bytes {
-  char *data;
-  size_t size;
+struct texts {
+  const char *items[MOST_LISTED];
+  size_t count;
 };
+
+/* The reply so far, as a DeviceList or as an Executed. */
+static struct {
+  uint64_t request;
+  struct texts unloadable, devices;
+  const char *broken, *library, *no_device_reason;
+  int version;
+
+  bcr_error_code code;
+  bool was_loading;
+  struct bytes output, memory;
+} reply;
+
+static void add_text(struct texts *list, const char *text) {
+  if (list->count < MOST_LISTED)
+    list->items[list->count++] = strdup(text);
+}
+
+static void put_texts(const struct texts *list) {
+  put_number(list->count);
+  for (size_t index = 0; index < list->count; ++index)
+    put_text(list->items[index]);
+}
+
+/* `error` is NULL on success. */
+__attribute__((noreturn)) static void finish(const char *error) {
+  static const bool ran_out_of_time = false;
+  if (reply.request == LAUNCHER_DEVICES) {
+    put_text(error);
+    put_texts(&reply.unloadable);
+    put_text(reply.broken);
+    put_text(reply.library);
+    put_number((uint64_t)reply.version);
+    put_texts(&reply.devices);
+    put_text(reply.no_device_reason);
+  } else {
+    if (error && reply.code == BCR_OK)
+      reply.code = BCR_ERROR_CHILD_PROCESS;
+    put_raw(&reply.code, sizeof reply.code);
+    put_text(error);
+    put_raw(&ran_out_of_time, sizeof ran_out_of_time);
+    put_raw(&reply.was_loading, sizeof reply.was_loading);
+    put_number(0);
+    put_bytes(reply.output);
+    put_bytes(reply.memory);
+  }
+  send_reply_and_exit();
+}
 
 __attribute__((noreturn, format(printf, 1, 2))) static void fail(const char *format, ...) {
   char message[MESSAGE_SIZE];
@@ -37,7 +79,7 @@ __attribute__((noreturn, format(printf, 1, 2))) static void fail(const char *for
   va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
-  child_fail(message);
+  finish(message);
 }
 
 static const char *error_name(const struct hip_runtime *hip, int status) {
@@ -52,7 +94,7 @@ static void check(const struct hip_runtime *hip, const char *call, int status) {
 
 #define CALL(hip, function, ...) check(hip, #function, (hip)->function(__VA_ARGS__))
 
-static void reply_target_id(const struct hip_runtime *hip, int device) {
+static void add_target_id(const struct hip_runtime *hip, int device) {
   enum { TARGET_ID_SIZE = 256 };
   /* Far larger than any known hipDeviceProp_t (1472 bytes), in case it grows. */
   _Alignas(max_align_t) char properties[4096] = {0};
@@ -62,44 +104,40 @@ static void reply_target_id(const struct hip_runtime *hip, int device) {
     fail("hipGetDeviceProperties of %s gave no AMD target ID for device %d; use a HIP 5, 6 or 7 "
          "runtime for AMD GPUs",
          hip->path, device);
-  child_reply_text("device", target_id);
+  add_text(&reply.devices, target_id);
 }
 
-static void reply_devices(const struct hip_runtime *hip) {
-  char text[MESSAGE_SIZE];
-  child_reply_text("library", hip->path);
-
-  int version = 0;
-  CALL(hip, hipRuntimeGetVersion, &version);
-  snprintf(text, sizeof text, "%d", version);
-  child_reply_text("version", text);
-
+static void list_devices(const struct hip_runtime *hip) {
+  static char reason[MESSAGE_SIZE];
+  reply.library = hip->path;
+  CALL(hip, hipRuntimeGetVersion, &reply.version);
   /* Not hipInit, whose answer to a missing GPU differs between versions. */
   int count = 0;
-  int status = hip->hipGetDeviceCount(&count);
+  const int status = hip->hipGetDeviceCount(&count);
   if (status != HIP_SUCCESS) {
-    snprintf(text, sizeof text, "hipGetDeviceCount failed with %s (%d)", error_name(hip, status),
-             status);
-    child_reply_text("no-device", text);
+    snprintf(reason, sizeof reason, "hipGetDeviceCount failed with %s (%d)",
+             error_name(hip, status), status);
+    reply.no_device_reason = reason;
     return;
   }
   if (count <= 0)
-    child_reply_text("no-device", "hipGetDeviceCount counted no devices");
+    reply.no_device_reason = "hipGetDeviceCount counted no devices";
   for (int device = 0; device < count; ++device)
-    reply_target_id(hip, device);
+    add_target_id(hip, device);
 }
 
-static void serve_devices(int library_count, char **libraries) {
-  for (int index = 0; index < library_count; ++index) {
+static void serve_devices(void) {
+  for (uint64_t count = take_number(); count > 0; --count) {
+    const char *library = take_bytes().data;
     struct hip_runtime hip;
     char reason[MESSAGE_SIZE];
-    if (hip_runtime_load(&hip, libraries[index], reason, sizeof reason)) {
-      reply_devices(&hip);
+    if (hip_runtime_load(&hip, library, reason, sizeof reason)) {
+      list_devices(&hip);
       return;
     }
-    child_reply_text("unloadable", reason);
-    if (hip_runtime_exists(libraries[index]))
-      child_reply_text("broken", reason);
+    add_text(&reply.unloadable, reason);
+    if (!reply.broken && hip_runtime_exists(library))
+      reply.broken = strdup(reason);
   }
 }
 
@@ -119,13 +157,11 @@ static void reply_output(int fd) {
   const struct bytes output = map_file(fd);
   if (output.size > LAUNCH_MAX_OUTPUT_BYTES)
     fail("the kernel printed more than %d MiB", LAUNCH_MAX_OUTPUT_BYTES >> 20);
-  child_reply("output", output.data, output.size);
+  reply.output = output;
 }
 
 static void reply_kernel_fault(void) {
-  char code[16];
-  snprintf(code, sizeof code, "%d", BCR_ERROR_KERNEL_FAULT);
-  child_reply_text("code", code);
+  reply.code = BCR_ERROR_KERNEL_FAULT;
   reply_output(STDERR_FILENO);
 }
 
@@ -168,28 +204,27 @@ static void run_kernel(const struct hip_runtime *hip, void *kernel, struct bytes
 }
 
 /* Frees nothing on the GPU: the process ends with the reply. */
-static void serve_launch(const char *library, int device, const char *name) {
-  const struct bytes code_object = map_file(CODE_OBJECT_FD);
-  const struct bytes dispatch = map_file(DISPATCH_FD);
-  const struct bytes layout = map_file(LAYOUT_FD);
-  const struct bytes memory = map_file(MEMORY_FD);
+static void serve_launch(void) {
+  const char *library = take_bytes().data;
+  const int device = (int)take_number();
+  const char *name = take_bytes().data;
+  const struct bytes code_object = take_shared_bytes();
+  const struct bytes dispatch = take_bytes();
+  const struct bytes layout = take_bytes();
+  const struct bytes memory = take_shared_bytes();
   if (code_object.size == 0 || dispatch.size < sizeof(struct launch_header))
     fail("the launcher was given no code object, or no dispatch");
   struct hip_runtime hip;
   char reason[MESSAGE_SIZE];
   if (!hip_runtime_load(&hip, library, reason, sizeof reason))
-    child_fail(reason);
+    finish(reason);
 
   void *module = NULL;
   void *kernel = NULL;
   CALL(&hip, hipSetDevice, device);
-  child_reply_text("loading", "");
-  /* Given a mapped file, HIP 6 opens it again by its name, and ours has none. */
-  void *image = malloc(code_object.size);
-  if (!image)
-    fail("the launcher has no memory for the code object");
-  CALL(&hip, hipModuleLoadData, &module, memcpy(image, code_object.data, code_object.size));
-  child_reply_text("loaded", "");
+  reply.was_loading = true;
+  CALL(&hip, hipModuleLoadData, &module, code_object.data);
+  reply.was_loading = false;
   CALL(&hip, hipModuleGetFunction, &kernel, module, name);
 
   /* The GPU's own memory, because on the host's some atomic instructions do nothing. */
@@ -213,36 +248,22 @@ static void serve_launch(const char *library, int device, const char *name) {
       CALL(&hip, hipMemcpy, memory.data + parts[index].start, buffers[index], parts[index].size,
            HIP_DEVICE_TO_HOST);
   free((void *)buffers);
-  free(image);
   fflush(stdout);
   reply_output(STDOUT_FILENO);
-  child_reply("memory", memory.data, memory.size);
+  reply.memory = memory;
 }
 
-static bool can_reply(void) {
-  int flags = fcntl(CHILD_REPLY_FD, F_GETFL);
-  return flags >= 0 && (flags & O_ACCMODE) != O_RDONLY;
-}
-
-int main(int argc, char **argv) {
-  if (argc < 2 || !can_reply()) {
+int main(void) {
+  if (!child_end_with_host()) {
     fputs("bcresolve-launcher is an internal program of libbcresolve; run 'bcresolve verify' "
           "instead.\n",
           stderr);
     return EXIT_USAGE;
   }
-  /* A program that HIP starts must not hold the reply open. */
-  fcntl(CHILD_REPLY_FD, F_SETFD, FD_CLOEXEC);
-  child_end_with_parent();
-
-  if (strcmp(argv[1], "devices") == 0) {
-    serve_devices(argc - 2, argv + 2);
-  } else if (strcmp(argv[1], "launch") == 0 && argc == 5) {
-    serve_launch(argv[2], (int)strtol(argv[3], NULL, 10), argv[4]);
-  } else {
-    fail("the launcher does not know the request '%s' with %d arguments; reinstall libbcresolve "
-         "so that its parts match",
-         argv[1], argc - 2);
-  }
-  child_finish();
+  reply.request = receive_request();
+  if (reply.request == LAUNCHER_DEVICES)
+    serve_devices();
+  else
+    serve_launch();
+  finish(NULL);
 }

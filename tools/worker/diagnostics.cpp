@@ -1,8 +1,8 @@
-#include "diagnostics.h"
+#include "worker/diagnostics.h"
 
-#include "codegen/causes.h"
-#include "no_files.h"
-#include "reply.h"
+#include "support/file_being_read.h"
+#include "worker/no_files.h"
+#include "worker/reply.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DiagnosticHandler.h>
@@ -14,14 +14,24 @@
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/Signals.h>
 
+#include <ctime>
+
 namespace bcresolve::worker {
 namespace {
 
 constexpr llvm::StringLiteral droppingPass = "amdgpu-remove-incompatible-functions";
 
-bool functionDropped = false;
-bool wantsRemarks = false;
-const llvm::Module *moduleInHand = nullptr;
+/// What is being compiled, if anything is.
+struct {
+  const llvm::Module *module = nullptr;
+  const Origin *origin = nullptr;
+  const MachineChoice *machine = nullptr;
+  bool wantsRemarks = false;
+  std::vector<DroppedFunction> dropped;
+} inHand;
+
+/// Freed when memory runs out, so that there is some for the reply.
+void *reserve = nullptr;
 
 /// The text of the pattern's one group, or nothing.
 std::string capture(llvm::StringRef pattern, llvm::StringRef text) {
@@ -40,24 +50,30 @@ std::string functionBeingCompiled() {
   return capture("on function '@([^']+)'", stack);
 }
 
-[[noreturn]] void failInCurrentFunction(llvm::StringRef message,
-                                        std::optional<Cause> cause = std::nullopt) {
-  // A dropped function leaves calls through null behind. Errors after it would hide the cause.
-  if (functionDropped)
-    finish();
-  const std::string function = functionBeingCompiled();
-  reply("error", function.empty() || message.contains("in function ")
-                     ? message.str()
-                     : ("in function " + function + ": " + message).str());
-  const llvm::Module *module = std::exchange(moduleInHand, nullptr);
-  if (!cause && module)
-    cause = findCause(*module, module->getFunction(function));
-  if (cause) {
-    reply("cause", cause->code);
-    reply("subject", cause->subject);
-    reply("in-function", cause->function.empty() ? function : cause->function);
+/// Not safe in a signal handler, but a second crash only ends the process, as the first would have.
+[[noreturn]] void endForLlvm(BackEndFailure failure, StringRef verb) {
+  // The heap's lock may be held. The host has left the alarm's signal blocked.
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGALRM);
+  sigprocmask(SIG_UNBLOCK, &signals, nullptr);
+  alarm(10);
+  const child_fate fate = failure.isCrash ? CHILD_CRASHED : CHILD_ENDS;
+  if (const FileBeingRead *file = FileBeingRead::current()) {
+    Diagnostic error{file->code(), compose("cannot use {0}: LLVM {1} on it", file->file(), verb),
+                     file->code() == BCR_ERROR_INVALID_MODULE
+                         ? "it is probably damaged: make it again"
+                         : "it is probably damaged: reinstall the package that holds it"};
+    if (!failure.isCrash && !failure.message.empty())
+      error.notes.push_back({"reason", failure.message});
+    endWith(std::move(error), fate);
   }
-  finish();
+  if (inHand.origin)
+    endInBackEnd(std::move(failure));
+  endWith({BCR_ERROR_INTERNAL, failure.message,
+           "make the module again, and reinstall the device libraries; if both are sound,\nreport "
+           "this to the libbcresolve project"},
+          fate);
 }
 
 /// LLVM gives such a failure as text alone.
@@ -80,22 +96,54 @@ std::string describeFatalError(llvm::StringRef reason) {
 }
 
 void onFatalError(void * /*userData*/, const char *reason, bool /*wantsCrashReport*/) {
-  const std::string intrinsic = unselectedIntrinsic(reason);
-  if (!intrinsic.empty())
-    reply("unselected", intrinsic);
-  failInCurrentFunction(describeFatalError(reason));
+  BackEndFailure failure{describeFatalError(reason)};
+  failure.unselected = unselectedIntrinsic(reason);
+  endForLlvm(std::move(failure), "gave up");
 }
 
-/// Not safe in a signal handler, but a second crash only ends the process, as the first would have.
 void onCrash(void * /*userData*/) {
-  reply("crashed", "");
-  failInCurrentFunction("LLVM " LLVM_VERSION_STRING " crashed");
+  endForLlvm({"LLVM " LLVM_VERSION_STRING " crashed", /*isCrash=*/true}, "crashed");
 }
 
 void onOutOfMemory(void * /*userData*/, const char * /*reason*/, bool /*wantsCrashReport*/) {
-  sendHeldRecords();
-  child_reply_text("crashed", "");
-  child_fail("LLVM ran out of memory");
+  if (!reserve)
+    _exit(1);
+  std::free(std::exchange(reserve, nullptr));
+  if (FileBeingRead::current())
+    endForLlvm({"", /*isCrash=*/true}, "ran out of memory");
+  endWith({BCR_ERROR_OUT_OF_MEMORY, "LLVM ran out of memory", shortageAdvice}, CHILD_CRASHED);
+}
+
+constexpr long ticksPerSecond = 4;
+
+void onTick(int /*signal*/, siginfo_t *origin, void * /*context*/) {
+  // LLVM reads several MiB a second, so this is far beyond any sound file.
+  constexpr size_t secondsForAnyFile = 2, secondsPerMiB = 2;
+  static unsigned lastFile;
+  static size_t ticks;
+  const FileBeingRead *file = FileBeingRead::current();
+  if (origin->si_code != SI_TIMER || !file)
+    return;
+  ticks = std::exchange(lastFile, file->serialNumber()) == file->serialNumber() ? ticks + 1 : 0;
+  if (ticks > ticksPerSecond * (secondsForAnyFile + secondsPerMiB * (file->size() >> 20)))
+    endForLlvm({}, "hung");
+}
+
+/// By CPU time, so that a busy machine or a slow disk is never taken for a hang.
+void watchForHangs() {
+  struct sigaction action = {};
+  action.sa_sigaction = onTick;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  sigaction(SIGRTMIN, &action, nullptr);
+  sigaddset(&action.sa_mask, SIGRTMIN);
+  sigprocmask(SIG_UNBLOCK, &action.sa_mask, nullptr);
+  sigevent event = {};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = SIGRTMIN;
+  const timespec tick = {0, 1'000'000'000 / ticksPerSecond};
+  const itimerspec schedule = {tick, tick};
+  if (timer_t timer = nullptr; timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0)
+    timer_settime(timer, 0, &schedule, nullptr);
 }
 
 std::string describe(const llvm::DiagnosticInfo &diagnostic) {
@@ -119,37 +167,32 @@ std::optional<Cause> causeOf(const llvm::DiagnosticInfo &diagnostic) {
   return std::nullopt;
 }
 
-void replyDropped(const llvm::OptimizationRemark &remark) {
-  const llvm::Function &function = remark.getFunction();
-  if (function.isDefTriviallyDead())
-    return;
-  functionDropped = true;
-  const std::string feature = capture("': \\+([^ ]+) is not supported", remark.getMsg());
-  reply("dropped", (function.getName() + " " + feature).str());
+void noteDropped(const llvm::OptimizationRemark &remark) {
+  if (const llvm::Function &function = remark.getFunction(); !function.isDefTriviallyDead())
+    inHand.dropped.push_back(
+        {function.getName().str(), capture("': \\+([^ ]+) is not supported", remark.getMsg())});
 }
 
 class ReplyingHandler final : public llvm::DiagnosticHandler {
 public:
   /// Remarks cost time in every pass, and only the back end has the one that matters.
-  bool isAnyRemarkEnabled() const override { return wantsRemarks; }
+  bool isAnyRemarkEnabled() const override { return inHand.wantsRemarks; }
   bool isPassedOptRemarkEnabled(llvm::StringRef pass) const override {
     return pass == droppingPass;
   }
 
   bool handleDiagnostics(const llvm::DiagnosticInfo &diagnostic) override {
-    if (diagnostic.getSeverity() == llvm::DS_Error && NoFiles::hasJustRefused())
-      reply("reads-file", "");
-    if (diagnostic.getSeverity() == llvm::DS_Error)
-      failInCurrentFunction(describe(diagnostic), causeOf(diagnostic));
+    const llvm::DiagnosticSeverity severity = diagnostic.getSeverity();
+    const bool readsFile = severity == llvm::DS_Error && NoFiles::hasJustRefused();
     // The back end has put a trap, or nothing, in the place of what it warns that it cannot do.
-    if (diagnostic.getSeverity() == llvm::DS_Warning &&
-        llvm::isa<llvm::DiagnosticInfoUnsupported>(diagnostic))
-      failInCurrentFunction(describe(diagnostic));
-    if (diagnostic.getSeverity() == llvm::DS_Warning)
-      reply("warning", describe(diagnostic));
+    if (severity == llvm::DS_Error ||
+        (severity == llvm::DS_Warning && llvm::isa<llvm::DiagnosticInfoUnsupported>(diagnostic)))
+      endInBackEnd({describe(diagnostic), /*isCrash=*/false, causeOf(diagnostic), readsFile});
+    if (severity == llvm::DS_Warning)
+      report().journal.warnings.push_back(backEndWarning(describe(diagnostic)));
     const auto *remark = llvm::dyn_cast<llvm::OptimizationRemark>(&diagnostic);
     if (remark && remark->getPassName() == droppingPass)
-      replyDropped(*remark);
+      noteDropped(*remark);
     return true;
   }
 };
@@ -161,26 +204,40 @@ void replyOnFatalErrors() {
   llvm::install_bad_alloc_error_handler(onOutOfMemory);
   llvm::install_out_of_memory_new_handler();
   llvm::sys::AddSignalHandler(onCrash, nullptr);
+  reserve = std::malloc(size_t{1} << 20);
+  watchForHangs();
 }
 
-void replyWithDiagnostics(llvm::LLVMContext &context) {
-  context.setDiagnosticHandler(std::make_unique<ReplyingHandler>());
+BackEndScope::BackEndScope(const llvm::Module &module, const Origin &origin,
+                           const MachineChoice &machine) {
+  inHand = {&module, &origin, &machine, false, {}};
+  module.getContext().setDiagnosticHandler(std::make_unique<ReplyingHandler>());
 }
 
-CauseScope::CauseScope(const llvm::Module &module) {
-  moduleInHand = &module;
+BackEndScope::~BackEndScope() {
+  inHand = {};
 }
 
-CauseScope::~CauseScope() {
-  moduleInHand = nullptr;
+void endInBackEnd(BackEndFailure failure) {
+  // A dropped function leaves calls through null behind. Errors after it would hide the cause.
+  if (!inHand.dropped.empty())
+    endWith(droppedFunctionError(inHand.dropped, *inHand.origin, *inHand.machine));
+  const std::string function = functionBeingCompiled();
+  if (!function.empty() && !StringRef(failure.message).contains("in function "))
+    failure.message = "in function " + function + ": " + failure.message;
+  // Not again, if it is this that crashes.
+  if (const llvm::Module *module = std::exchange(inHand.module, nullptr); module && !failure.cause)
+    failure.cause = findCause(*module, module->getFunction(function));
+  if (failure.cause && failure.cause->function.empty())
+    failure.cause->function = function;
+  endWith(backEndError(failure, *inHand.origin, *inHand.machine),
+          failure.isCrash ? CHILD_CRASHED : CHILD_ENDS);
 }
 
 void watchForDroppedFunctions(bool on) {
-  wantsRemarks = on;
-}
-
-bool anyFunctionDropped() {
-  return functionDropped;
+  inHand.wantsRemarks = on;
+  if (!inHand.dropped.empty())
+    endInBackEnd({});
 }
 
 } // namespace bcresolve::worker

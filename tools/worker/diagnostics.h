@@ -1,6 +1,7 @@
-// Turns what LLVM would print, abort with or crash on into reply records.
-#ifndef BCRESOLVE_WORKER_DIAGNOSTICS_H
-#define BCRESOLVE_WORKER_DIAGNOSTICS_H
+// Turns what LLVM would print, abort with, crash on or hang in into the worker's reply.
+#pragma once
+
+#include "worker/codegen/back_end_errors.h"
 
 namespace llvm {
 class LLVMContext;
@@ -9,27 +10,24 @@ class Module;
 
 namespace bcresolve::worker {
 
-/// Once for the process: a fatal error or a crash becomes its last reply.
+/// Once for the process.
 void replyOnFatalErrors();
 
-/// From now on the first error ends the worker, and warnings and dropped functions are replied.
-void replyWithDiagnostics(llvm::LLVMContext &context);
-
-/// While one lives, a failure's reply says what in `module` has caused it.
-class CauseScope {
+/// While one lives, the first error in the module's context ends the worker, with what in the
+/// module has caused it. Warnings go into the report.
+class BackEndScope {
 public:
-  explicit CauseScope(const llvm::Module &module);
-  CauseScope(const CauseScope &) = delete;
-  CauseScope &operator=(const CauseScope &) = delete;
-  ~CauseScope();
+  BackEndScope(const llvm::Module &module, const Origin &origin, const MachineChoice &machine);
+  BackEndScope(const BackEndScope &) = delete;
+  BackEndScope &operator=(const BackEndScope &) = delete;
+  ~BackEndScope();
 };
 
-/// Must be on while the back end runs.
+/// Within such a scope.
+[[noreturn]] void endInBackEnd(BackEndFailure failure);
+
+/// Must be on while the back end runs. If that has removed a function that was in use, turning it
+/// off ends the worker.
 void watchForDroppedFunctions(bool on);
 
-/// Whether the back end has removed a function that was in use.
-bool anyFunctionDropped();
-
 } // namespace bcresolve::worker
-
-#endif

@@ -1,18 +1,115 @@
-// bcresolve-worker: the part of libbcresolve's work that can abort. See os/protocol.h.
-#include "codegen/serve.h"
-#include "diagnostics.h"
-#include "reply.h"
+// bcresolve-worker: all of libbcresolve's work on users' modules, which can crash or hang LLVM.
+// protocol/messages.h has its requests.
+#include "worker/codegen/generate.h"
+#include "worker/codegen/join.h"
+#include "worker/diagnostics.h"
+#include "worker/execute/execute.h"
+#include "worker/link/link.h"
+#include "worker/reply.h"
 
-#include <fcntl.h>
+#include <fstream>
 
-int main(int argc, char **argv) {
-  using namespace bcresolve::worker;
-  if (fcntl(CHILD_REPLY_FD, F_GETFD) < 0 || fcntl(CHILD_FIRST_INPUT_FD, F_GETFD) < 0) {
+namespace bcresolve::worker {
+namespace {
+
+std::string receive() {
+  uint64_t size = 0;
+  child_receive(&size, sizeof size);
+  std::string bytes(size, '\0');
+  child_receive(bytes.data(), size);
+  return bytes;
+}
+
+[[noreturn]] void refuseRequest() {
+  endWith({BCR_ERROR_CHILD_PROCESS, "bcresolve-worker belongs to another build of libbcresolve",
+           "reinstall libbcresolve, and start its host again"});
+}
+
+Setup receiveSetup() {
+  std::optional<Setup> setup = decode<Setup>(receive());
+  if (!setup || setup->version != BCRESOLVE_VERSION ||
+      setup->options.size() != optionTable().size())
+    refuseRequest();
+  for (const auto &[row, text] : llvm::zip(optionTable(), setup->options))
+    if (!text.empty() && llvm::errorToBool(setOption(hostOptions(), row, StringRef(text))))
+      refuseRequest();
+  hostOptions().builtInRoot = setup->builtInRoot;
+  return std::move(*setup);
+}
+
+/// LLVM keeps what it has interned, and a large job leaves the heap large.
+bool hasGrown() {
+  constexpr uint64_t mostPrivateBytes = uint64_t{160} << 20;
+  uint64_t size = 0, resident = 0, shared = 0;
+  std::ifstream("/proc/self/statm") >> size >> resident >> shared;
+  return (resident - shared) * static_cast<uint64_t>(getpagesize()) > mostPrivateBytes;
+}
+
+/// What is kept warm from one request to the next.
+class Worker {
+public:
+  explicit Worker(ProcessPlace place)
+      : engine_(System(environmentWithoutLog(), hostOptions().sysroot, std::move(place)),
+                hostOptions(), hostOptions()) {}
+
+  template <size_t Kind = 0> void answer(Decoder &decoder, size_t kind) {
+    if constexpr (Kind < std::variant_size_v<WorkerRequest>) {
+      if (kind != Kind)
+        return answer<Kind + 1>(decoder, kind);
+      const auto request = decoder.takeOne<std::variant_alternative_t<Kind, WorkerRequest>>();
+      if (decoder.isExact())
+        return reply(resultOf(request));
+    }
+    refuseRequest();
+  }
+
+private:
+  /// It is the host that has a stderr.
+  static Environment environmentWithoutLog() {
+    Environment environment = processEnvironment();
+    environment.erase("BCRESOLVE_DEBUG");
+    return environment;
+  }
+
+  auto resultOf(const LinkRequest &request) { return link(engine_, request); }
+  auto resultOf(const FunctionRequest &request) { return compileFunction(request, backEnds_); }
+  auto resultOf(const GenerateRequest &request) { return generate(request, backEnds_); }
+  auto resultOf(const JoinRequest &request) { return join(request); }
+  auto resultOf(const ExecuteRequest &request) { return Expected<Executed>(execute(request)); }
+
+  template <typename Result> static void reply(Expected<Result> result) {
+    if (!result)
+      report().error = takeDiagnostic(result.takeError());
+    const bool stays = !hasGrown();
+    sendReply(stays ? CHILD_STAYS : CHILD_ENDS,
+              report().error ? encode(false) : encode(true, *result));
+    if (!stays)
+      _exit(0);
+  }
+
+  const Engine engine_;
+  BackEnds backEnds_;
+};
+
+[[noreturn]] void serve() {
+  Setup setup = receiveSetup();
+  const FrontEndScope frontEnd(setup.frontEnd);
+  Worker worker(std::move(setup.place));
+  while (true) {
+    const std::string request = receive();
+    Decoder decoder(request);
+    worker.answer(decoder, decoder.takeOne<size_t>());
+  }
+}
+
+} // namespace
+} // namespace bcresolve::worker
+
+int main() {
+  if (!child_end_with_host()) {
     llvm::errs() << "bcresolve-worker is an internal program of libbcresolve. Use bcresolve.\n";
     return 2;
   }
-  replyOnFatalErrors();
-  if (argc == 2 && llvm::StringRef(argv[1]) == "serve")
-    serve();
-  fail("bcresolve-worker does not know this request; it may belong to another libbcresolve");
+  bcresolve::worker::replyOnFatalErrors();
+  bcresolve::worker::serve();
 }

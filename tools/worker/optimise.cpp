@@ -1,4 +1,4 @@
-#include "optimise.h"
+#include "worker/optimise.h"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>

@@ -1,23 +1,48 @@
-#include "reply.h"
+#include "worker/reply.h"
 
-#include "os/records.h"
+#include <llvm/IR/Module.h>
 
 namespace bcresolve::worker {
-namespace {
 
-std::string heldRecords;
-
-} // namespace
-
-void reply(const char *name, llvm::StringRef bytes) {
-  // In one step, so that running out of memory leaves no half record.
-  heldRecords += Records::frame(name, bytes);
+Options &hostOptions() {
+  static Options options{};
+  return options;
 }
 
-void sendHeldRecords() {
-  if (write_all(CHILD_REPLY_FD, heldRecords.data(), heldRecords.size()) != 0)
-    _exit(1);
-  heldRecords.clear();
+Report &report() {
+  static Report current;
+  return current;
+}
+
+void sendReply(child_fate fate, StringRef result) {
+  const std::string head = encode(static_cast<char>(fate), std::exchange(report(), {}));
+  // In one write: each wakes the host, which on a virtual machine is a fiftieth of a quick compile.
+  const std::string whole = encode(uint64_t{head.size() + result.size()}) + head + result.str();
+  child_send(whole.data(), whole.size());
+}
+
+void endWith(Diagnostic error, child_fate fate) {
+  report().error = std::move(error);
+  sendReply(fate);
+  // Exit handlers would only waste time.
+  _exit(0);
+}
+
+void abandon(const llvm::Twine &message) {
+  endWith({BCR_ERROR_CODE_GENERATION, message.str(),
+           "report this to the libbcresolve project, with the module and the command"});
+}
+
+void Stopwatch::lap(const char *step) {
+  const auto start = std::exchange(last_, std::chrono::steady_clock::now());
+  report().times.emplace_back(step, std::chrono::duration<double>(last_ - start).count());
+}
+
+void saveTemporary(const char *name, const llvm::Module &module) {
+  if (hostOptions().saveTemps.empty())
+    return;
+  llvm::raw_string_ostream text(report().temporaries.emplace_back(name, "").second);
+  module.print(text, nullptr);
 }
 
 } // namespace bcresolve::worker

@@ -1,41 +1,49 @@
-// The child protocol's replies, for LLVM's strings and errors.
-#ifndef BCRESOLVE_WORKER_REPLY_H
-#define BCRESOLVE_WORKER_REPLY_H
+// The reply to the request in hand. It is the process's, so that a crash can still send it.
+#pragma once
 
-#include "os/protocol.h"
+#include "protocol/messages.h"
+#include "protocol/transport.h"
 
 #include <llvm/ADT/Twine.h>
-#include <llvm/Support/Error.h>
+
+#include <chrono>
+
+namespace llvm {
+class Module;
+} // namespace llvm
 
 namespace bcresolve::worker {
 
-/// The record is held until the reply ends. Each write wakes the host, and on a virtual machine
-/// that can cost a fiftieth of a quick compile.
-void reply(const char *name, llvm::StringRef bytes);
+/// The host's. They are set once, before the first request.
+Options &hostOptions();
 
-/// Needs no memory.
-void sendHeldRecords();
+Report &report();
 
-[[noreturn]] inline void finish() {
-  sendHeldRecords();
-  child_finish();
-}
+/// Sends the report and `result`, which is encoded, and starts a new report.
+void sendReply(child_fate fate, StringRef result = {"", 1});
 
-[[noreturn]] inline void fail(const llvm::Twine &message) {
-  reply("error", message.str());
-  finish();
-}
+/// Replies with `error` and ends the worker, whose LLVM may be left half way.
+[[noreturn]] void endWith(Diagnostic error, child_fate fate = CHILD_ENDS);
 
-inline void orFail(llvm::Error error, const llvm::Twine &context) {
-  if (error)
-    fail(context + ": " + llvm::toString(std::move(error)));
-}
+/// For what only a fault of ours or of LLVM's can cause.
+[[noreturn]] void abandon(const llvm::Twine &message);
 
-template <typename T> T orFail(llvm::Expected<T> value, const llvm::Twine &context) {
-  orFail(value.takeError(), context);
+template <typename T> T orAbandon(Expected<T> value, const llvm::Twine &context) {
+  if (!value)
+    abandon(context + ": " + llvm::toString(value.takeError()));
   return std::move(*value);
 }
 
-} // namespace bcresolve::worker
+/// Reports the time of one step after another.
+class Stopwatch {
+public:
+  void lap(const char *step);
 
-#endif
+private:
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
+
+/// Reports the module's text, if the host wants that.
+void saveTemporary(const char *name, const llvm::Module &module);
+
+} // namespace bcresolve::worker

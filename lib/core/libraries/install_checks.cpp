@@ -1,8 +1,8 @@
 #include "libraries/install_checks.h"
 
-#include "compat/newer_bitcode.h"
 #include "plan/release_table.h"
 #include "search/machine_hip.h"
+#include "translate/newer_bitcode.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Config/llvm-config.h>

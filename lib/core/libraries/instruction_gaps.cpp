@@ -1,6 +1,6 @@
 #include "libraries/instruction_gaps.h"
 
-#include "compat/back_end_faults.h"
+#include "llvm_versions/back_end_faults.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 

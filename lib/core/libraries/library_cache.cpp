@@ -1,24 +1,25 @@
 #include "libraries/library_cache.h"
 
-#include "compat/llvm_compat.h"
-#include "compat/newer_bitcode.h"
-#include "support/reading_note.h"
-
-#include <llvm/IR/Module.h>
+#include "support/file_being_read.h"
+#include "translate/integer_variables.h"
+#include "translate/newer_bitcode.h"
 
 namespace bcresolve {
 namespace {
 
-Expected<unsigned> checkedControlValue(const llvm::Module &file, const Install &install,
-                                       Control control, const Settings &settings) {
+Expected<unsigned> checkedControlValue(const llvm::StringMap<unsigned> &variables,
+                                       const Install &install, Control control,
+                                       const Settings &settings) {
   const std::string path = install.pathOf(controlStem(control, settings));
+  const auto valueOf = [&](StringRef name) {
+    return variables.count(name) ? std::optional(variables.lookup(name)) : std::nullopt;
+  };
   const StringRef mainName = mainSymbol(control).name;
-  const std::optional<unsigned> mainValue = integerValueOf(file.getNamedValue(mainName));
+  const std::optional<unsigned> mainValue = valueOf(mainName);
   if (!mainValue && !isRetired(control, install))
     return damagedLibrary(path, compose("it does not define {0}", mainName));
   for (const ControlSymbol &symbol : controlSymbols) {
-    const auto value =
-        symbol.control == control ? integerValueOf(file.getNamedValue(symbol.name)) : std::nullopt;
+    const auto value = symbol.control == control ? valueOf(symbol.name) : std::nullopt;
     const unsigned expected = controlValue(symbol, settings);
     if (value && !(control == Control::Isa ? isIsaNumberOf(settings.target.processor, *value)
                                            : *value == expected))
@@ -55,19 +56,11 @@ Expected<CheckedFile> LibraryCache::checkControl(const Install &install, Control
                                                  const Settings &settings) {
   const std::string path = install.pathOf(controlStem(control, settings));
   return checkOnce(path, [&](const LibraryFile &file) -> Expected<unsigned> {
-    // Without an owner for now, so that after an exception it is not destroyed half made.
-    llvm::LLVMContext *context =
-        (controlContext_ ? std::move(controlContext_) : makeQuietContext()).release();
-    const ReadingNote note(path, file.contents->getBufferSize());
-    Expected<LazyModule> loaded = loadTranslated(file.contents->getBuffer(), path, *context);
-    controlContext_.reset(context);
-    if (loaded && loaded->untranslated.empty())
-      return checkedControlValue(*loaded->module, install, control, settings);
-    if (!loaded && file.summary.llvmMajor <= LLVM_VERSION_MAJOR)
-      return loaded.takeError();
-    // A listing of libraries that are too new for this LLVM must not depend on parsing them.
-    llvm::consumeError(loaded.takeError());
-    return controlValue(mainSymbol(control), settings);
+    const FileBeingRead note(path, file.contents->getBufferSize());
+    auto variables = readIntegerVariables(file.contents->getBuffer(), path);
+    if (!variables)
+      return variables.takeError();
+    return checkedControlValue(*variables, install, control, settings);
   });
 }
 
@@ -98,7 +91,6 @@ LibraryCache::librariesFor(const std::shared_ptr<const Install> &install,
                            const Settings &settings) {
   const std::string identity = settings.identity();
   const std::lock_guard lock(mutex_);
-  sets_.remove_if([](const std::shared_ptr<LibrarySet> &set) { return set->isAbandoned(); });
   const auto found = llvm::find_if(sets_, [&](const std::shared_ptr<LibrarySet> &set) {
     return &set->install() == install.get() && set->identity() == identity;
   });

@@ -60,7 +60,6 @@ private:
   /// Most recently used first.
   std::list<std::shared_ptr<LibrarySet>> sets_;
   size_t capacity_ = maxLibrarySets;
-  std::unique_ptr<llvm::LLVMContext> controlContext_;
 };
 
 } // namespace bcresolve

@@ -1,14 +1,14 @@
 #include "libraries/library_set.h"
 
-#include "compat/intrinsic_names.h"
-#include "compat/llvm_compat.h"
-#include "compat/newer_bitcode.h"
-#include "compat/newer_ir.h"
-#include "libraries/copyable.h"
+#include "libraries/copy_limits.h"
 #include "libraries/fold_controls.h"
 #include "libraries/instruction_gaps.h"
 #include "libraries/known_faults.h"
-#include "support/reading_note.h"
+#include "llvm_versions/llvm_compat.h"
+#include "support/file_being_read.h"
+#include "translate/intrinsic_names.h"
+#include "translate/newer_bitcode.h"
+#include "translate/newer_ir.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
@@ -19,7 +19,6 @@
 #include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Support/BuryPointer.h>
 
 #include <mutex>
 
@@ -100,30 +99,13 @@ LibrarySet::LibrarySet(System system, std::shared_ptr<const Install> install,
     : system_(std::move(system)), install_(std::move(install)), settings_(settings),
       attributes_(settings) {}
 
-LibrarySet::~LibrarySet() {
-  if (!isMidUpdate_)
-    return;
-  // LLVM does not clean up after an exception, and could crash on destroying what is half made.
-  for (std::unique_ptr<Loaded> &loaded : loaded_)
-    llvm::BuryPointer(std::move(loaded));
-  llvm::BuryPointer(std::move(context_));
-}
-
-bool LibrarySet::isAbandoned() const {
-  const std::shared_lock lock(mutex_, std::try_to_lock);
-  return lock && isMidUpdate_;
-}
+LibrarySet::~LibrarySet() = default;
 
 template <typename Result, typename Change> Expected<Result> LibrarySet::update(Change change) {
   const std::unique_lock lock(mutex_);
   if (failure_)
     return fail(*failure_);
-  if (std::exchange(isMidUpdate_, true))
-    return fail(BCR_ERROR_INTERNAL, "another thread was interrupted while it read the libraries",
-                "try again");
-  Expected<Result> result = change();
-  isMidUpdate_ = false;
-  return result;
+  return change();
 }
 
 Expected<llvm::Module *> LibrarySet::moduleOf(Library library, StringRef wanted) {
@@ -150,7 +132,7 @@ Expected<llvm::Module *> LibrarySet::moduleOf(Library library, StringRef wanted)
     context_ = makeQuietContext();
     context_->setDiscardValueNames(true);
   }
-  const ReadingNote note(path, loaded->file.contents->getBufferSize());
+  const FileBeingRead note(path, loaded->file.contents->getBufferSize());
   if (Error error = loadTranslated(loaded->file.contents->getBuffer(), path, *context_)
                         .moveInto(loaded->read))
     return error;
@@ -253,8 +235,8 @@ Error LibrarySet::collectReferences(Symbol &symbol, std::vector<const Symbol *> 
 
 Error LibrarySet::prepare(Symbol &symbol) {
   const Loaded &loaded = loadedOf(symbol.library);
-  const ReadingNote note(install_->pathOf(libraryStem(symbol.library)),
-                         loaded.file.contents->getBufferSize());
+  const FileBeingRead note(install_->pathOf(libraryStem(symbol.library)),
+                           loaded.file.contents->getBufferSize());
   auto *function = llvm::dyn_cast<llvm::Function>(symbol.definition);
   if (Error error =
           function ? function->materialize() : loaded.read.module->materializeMetadata()) {
@@ -328,7 +310,7 @@ Expected<const Symbol *> LibrarySet::lookUpAndPrepare(StringRef name) {
 Expected<const Symbol *> LibrarySet::find(StringRef name) {
   {
     const std::shared_lock lock(mutex_);
-    if (const Symbol *known = failure_ || isMidUpdate_ ? nullptr : byName_.lookup(name))
+    if (const Symbol *known = failure_ ? nullptr : byName_.lookup(name))
       return known;
   }
   return update<const Symbol *>([&] { return lookUpAndPrepare(name); });

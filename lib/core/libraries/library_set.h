@@ -69,9 +69,6 @@ public:
   const std::string &identity() const { return identity_; }
   const TargetAttributes &attributes() const { return attributes_; }
 
-  /// Whether an exception has left it incomplete, and so of no more use.
-  bool isAbandoned() const;
-
   /// Null if no library defines `name` and it is not a control constant.
   Expected<const Symbol *> find(StringRef name);
 
@@ -116,8 +113,6 @@ private:
   llvm::DenseMap<const llvm::GlobalValue *, Symbol *> byValue_;
   /// Set once a library has failed part-way, after which the graph is incomplete.
   std::optional<Diagnostic> failure_;
-  /// Stays set if an exception, such as std::bad_alloc, passes through a change.
-  bool isMidUpdate_ = false;
 };
 
 } // namespace bcresolve

@@ -1,10 +1,10 @@
 #include "libraries/target_attributes.h"
 
-#include "compat/denormal_modes.h"
-#include "compat/llvm_compat.h"
-#include "compat/target_spelling.h"
 #include "libraries/instruction_gaps.h"
-#include "support/front_end.h"
+#include "llvm_versions/denormal_modes.h"
+#include "llvm_versions/llvm_compat.h"
+#include "llvm_versions/target_spelling.h"
+#include "support/options.h"
 #include "target/feature_names.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -70,7 +70,7 @@ Error checkProcessorHasFeatures(const Settings &settings) {
       return fail(
           BCR_ERROR_CONFLICT,
           compose("{0} does not have the feature {1}", plain.target.processor.name, feature),
-          compose("leave it out of {0}", optionName(Option::Features)));
+          compose("leave it out of {0}", optionName(&Options::features)));
   return Error::success();
 }
 

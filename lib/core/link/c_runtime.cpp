@@ -1,6 +1,6 @@
 #include "link/c_runtime.h"
 
-#include "compat/printf_emitter.h"
+#include "llvm_versions/printf_emitter.h"
 
 #include <llvm/IR/Module.h>
 

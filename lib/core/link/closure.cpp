@@ -303,7 +303,6 @@ std::vector<const llvm::GlobalValue *> undefinedGlobals(const llvm::Module &modu
       continue;
     const auto *function = llvm::dyn_cast<llvm::Function>(&global);
     // An external array in address space 3 is dynamic shared memory, which the launch provides.
-    constexpr unsigned sharedAddressSpace = 3;
     if (function ? function->getIntrinsicID() == llvm::Intrinsic::not_intrinsic
                  : global.getAddressSpace() != sharedAddressSpace)
       globals.push_back(&global);

@@ -1,6 +1,6 @@
 #include "link/context_mapper.h"
 
-#include "compat/context_parts.h"
+#include "llvm_versions/context_parts.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/GlobalValue.h>

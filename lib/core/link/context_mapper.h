@@ -19,8 +19,8 @@ class Value;
 
 namespace bcresolve {
 
-/// Only reads the source context, and takes only what libraries/copyable.h has let through. Lives
-/// for one link.
+/// Only reads the source context, and takes only what libraries/copy_limits.h has let through.
+/// Lives for one link.
 class ContextMapper {
 public:
   using GlobalMapper = llvm::function_ref<llvm::Constant *(const llvm::GlobalValue &)>;

@@ -1,7 +1,7 @@
 #include "link/data_layout.h"
 
-#include "compat/llvm_compat.h"
 #include "link/exports.h"
+#include "llvm_versions/llvm_compat.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,8 +1,8 @@
 #include "link/dead_code.h"
 
-#include "compat/llvm_compat.h"
 #include "libraries/fold_controls.h"
 #include "link/exports.h"
+#include "llvm_versions/llvm_compat.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>

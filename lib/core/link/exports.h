@@ -1,4 +1,4 @@
-// Which names of a module matter outside it. All inline, because the worker goes by the same rules.
+// Which names of a module matter outside it.
 #pragma once
 
 #include "support/text.h"
@@ -8,6 +8,9 @@
 #include <llvm/IR/GlobalVariable.h>
 
 namespace bcresolve {
+
+/// That of LDS.
+inline constexpr unsigned sharedAddressSpace = 3;
 
 inline bool isKernel(const llvm::GlobalValue &global) {
   const auto *function = llvm::dyn_cast_or_null<llvm::Function>(global.getAliaseeObject());

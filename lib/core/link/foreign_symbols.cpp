@@ -1,10 +1,10 @@
 #include "link/foreign_symbols.h"
 
-#include "compat/intrinsic_names.h"
 #include "link/c_runtime.h"
 #include "link/maths_table.h"
 #include "plan/settings.h"
-#include "support/front_end.h"
+#include "support/options.h"
+#include "translate/intrinsic_names.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Demangle/Demangle.h>
@@ -49,7 +49,7 @@ std::string howToSupply(StringRef condition) {
   return compose(
       "compiling supplies it, and so does linking with {0}, if\nit is {1} and lowering is "
       "not turned off",
-      optionName(Option::LowerMath), condition);
+      optionName(&Options::lowerMath), condition);
 }
 
 bool isOpenClRuntimeName(StringRef name) {
@@ -82,7 +82,7 @@ std::string adviceForLaterIntrinsic() {
                  "and let that LLVM generate the code",
                  isCommand
                      ? compose("`bcresolve link --llvm {0}`", newestReadLlvm)
-                     : compose("a link with {0}{1}{2}", optionName(Option::Llvm),
+                     : compose("a link with {0}{1}{2}", optionName(&Options::llvmMajor),
                                currentFrontEnd() == FrontEnd::Python ? "" : " ", newestReadLlvm));
 }
 
@@ -98,9 +98,9 @@ std::string adviceForForeignSymbol(StringRef name) {
   if (startsWith(name, "__asan_") || startsWith(name, "__sanitizer_"))
     return compose(
         "it belongs to AddressSanitizer's runtime: use {0}, with a target that has xnack+",
-        optionName(Option::Asan));
+        optionName(&Options::asan));
   std::string needsOpenCl =
-      compose("an OpenCL built-in needs {0} opencl", optionName(Option::Language));
+      compose("an OpenCL built-in needs {0} opencl", optionName(&Options::language));
   if (isOpenClRuntimeName(name))
     return needsOpenCl;
   for (const Family &family : families)

@@ -1,7 +1,7 @@
 #include "link/function_copier.h"
 
-#include "compat/instruction_builders.h"
 #include "link/context_mapper.h"
+#include "llvm_versions/instruction_builders.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Function.h>

@@ -1,8 +1,8 @@
 #include "link/function_words.h"
 
-#include "compat/denormal_modes.h"
 #include "libraries/target_attributes.h"
 #include "link/exports.h"
+#include "llvm_versions/denormal_modes.h"
 #include "target/feature_names.h"
 
 #include <llvm/IR/Module.h>

@@ -1,9 +1,9 @@
 #include "link/input_words.h"
 
-#include "compat/denormal_modes.h"
 #include "libraries/library_set.h"
 #include "link/exports.h"
 #include "link/function_words.h"
+#include "llvm_versions/denormal_modes.h"
 
 #include <llvm/IR/Module.h>
 

@@ -104,9 +104,10 @@ public:
       for (GlobalValue &global : library->global_values())
         if (isShared(global) && !global.isDeclarationForLinker())
           definitions_.try_emplace(global.getName(), &global);
+    llvm::SmallPtrSet<const llvm::Module *, 8> isUsed(used_.begin(), used_.end());
     const auto need = [&](StringRef name) {
       if (GlobalValue *definition = definitions_.lookup(name))
-        if (!llvm::is_contained(used_, definition->getParent()))
+        if (isUsed.insert(definition->getParent()).second)
           used_.push_back(definition->getParent());
     };
     for (const std::string &name : alsoNeeded)
@@ -117,7 +118,7 @@ public:
         if (isShared(global) && !global.use_empty())
           need(global.getName());
     llvm::erase_if(libraries, [&](const auto &library) {
-      if (llvm::is_contained(used_, library.get()))
+      if (isUsed.count(library.get()))
         return false;
       for (const GlobalValue &global : library->global_values())
         if (definitions_.lookup(global.getName()) == &global)
@@ -195,15 +196,19 @@ private:
   std::unique_ptr<llvm::DiagnosticHandler> before_;
 };
 
-Error linkInto(llvm::Module &module, std::unique_ptr<llvm::Module> other, unsigned flags) {
-  const std::string name = other->getModuleIdentifier();
+/// Making a linker takes a walk over all of `module`, so there is one for all the others.
+Error linkInto(llvm::Module &module, llvm::MutableArrayRef<std::unique_ptr<llvm::Module>> others,
+               unsigned flags = llvm::Linker::Flags::None) {
   CollectedErrors errors(module.getContext());
-  if (!llvm::Linker::linkModules(module, std::move(other), flags))
-    return Error::success();
-  return fail(
-      BCR_ERROR_CONFLICT,
-      compose("cannot link {0} with {1}: {2}", name, module.getModuleIdentifier(), errors.text),
-      "build every input with the same compiler and settings");
+  llvm::Linker linker(module);
+  for (std::unique_ptr<llvm::Module> &other : others)
+    if (const std::string name = other->getModuleIdentifier();
+        linker.linkInModule(std::move(other), flags))
+      return fail(
+          BCR_ERROR_CONFLICT,
+          compose("cannot link {0} with {1}: {2}", name, module.getModuleIdentifier(), errors.text),
+          "build every input with the same compiler and settings");
+  return Error::success();
 }
 
 /// Leaves only what a reference can reach, and lets an earlier file's definition win.
@@ -223,9 +228,9 @@ void makeOptional(llvm::Module &library, const Joiner &joiner) {
 Error linkLibraries(llvm::Module &module, Modules libraries, ArrayRef<std::string> alsoNeeded) {
   // As one, so that they may call each other in any order.
   std::unique_ptr<llvm::Module> merged = std::move(libraries.front());
-  for (auto &library : llvm::drop_begin(libraries))
-    if (Error error = linkInto(*merged, std::move(library), llvm::Linker::Flags::None))
-      return error;
+  libraries.erase(libraries.begin());
+  if (Error error = linkInto(*merged, libraries))
+    return error;
   // Such a body is only a hint for the inliner, and the linker would take it for the definition.
   for (llvm::Function &function : module)
     if (const GlobalValue *real = merged->getNamedValue(function.getName());
@@ -248,7 +253,7 @@ Error linkLibraries(llvm::Module &module, Modules libraries, ArrayRef<std::strin
         new llvm::GlobalVariable(module, llvm::Type::getInt8Ty(module.getContext()), false,
                                  GlobalValue::ExternalLinkage, nullptr, name, nullptr,
                                  GlobalValue::NotThreadLocal, definition->getAddressSpace());
-  if (Error error = linkInto(module, std::move(merged), llvm::Linker::Flags::LinkOnlyNeeded))
+  if (Error error = linkInto(module, merged, llvm::Linker::Flags::LinkOnlyNeeded))
     return error;
   for (const std::string &name : functions)
     if (llvm::Function *function = module.getFunction(name); function && !function->empty()) {
@@ -292,9 +297,8 @@ Error joinInputs(llvm::Module &module, Modules inputs, Modules libraries,
         discardable.emplace_back(global.getName(), global.getLinkage());
         global.setLinkage(GlobalValue::getWeakLinkage(global.hasLinkOnceODRLinkage()));
       }
-  for (auto &input : inputs)
-    if (Error error = linkInto(module, std::move(input), llvm::Linker::Flags::None))
-      return error;
+  if (Error error = linkInto(module, inputs))
+    return error;
   for (const auto &[name, linkage] : discardable)
     if (GlobalValue *global = module.getNamedValue(name))
       global->setLinkage(linkage);

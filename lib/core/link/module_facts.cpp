@@ -1,10 +1,10 @@
 #include "link/module_facts.h"
 
-#include "compat/llvm_compat.h"
-#include "compat/target_spelling.h"
 #include "link/data_layout.h"
 #include "link/exports.h"
 #include "link/function_words.h"
+#include "llvm_versions/llvm_compat.h"
+#include "llvm_versions/target_spelling.h"
 #include "plan/controls.h"
 #include "search/bitcode_summary.h"
 #include "target/feature_names.h"

@@ -1,8 +1,8 @@
 #include "link/symbol_types.h"
 
-#include "compat/llvm_compat.h"
 #include "link/call_sites.h"
 #include "link/signature.h"
+#include "llvm_versions/llvm_compat.h"
 
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>

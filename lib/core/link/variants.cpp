@@ -5,7 +5,7 @@
 #include "link/dead_code.h"
 #include "link/exports.h"
 #include "link/function_words.h"
-#include "support/front_end.h"
+#include "support/options.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
@@ -187,7 +187,7 @@ private:
                 module_.getModuleIdentifier(),
                 differInWave ? "wave size" : "flushing of denormals"),
         compose("build both with the same setting; {0} sets it for those that do not say",
-                optionName(differInWave ? Option::WaveSize : Option::Daz)),
+                differInWave ? optionName(&Options::waveSize) : optionName(&Options::daz)),
         {{"caller", describe(caller, calling)}, {"callee", describe(callee, called)}}};
   }
 

@@ -1,6 +1,6 @@
 #include "plan/features.h"
 
-#include "support/front_end.h"
+#include "support/options.h"
 #include "target/feature_names.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -52,23 +52,6 @@ Error checkKnown(StringRef feature, StringRef function, unsigned reader, const M
 
 } // namespace
 
-Expected<std::string> parseFeatures(StringRef text) {
-  std::map<std::string, char> signs;
-  llvm::SmallVector<StringRef, 8> words;
-  llvm::SplitString(text, words, ", \t\r\n");
-  for (StringRef word : words) {
-    if (!hasSign(word))
-      return fail(BCR_ERROR_INVALID_ARGUMENT,
-                  compose("the target feature {0} has no sign", quote(word)),
-                  "write + before each that is to be on and - before the others: +cumode,-tgsplit");
-    signs[word.drop_front().lower()] = word.front();
-  }
-  std::vector<std::string> features;
-  for (const auto &[name, sign] : signs)
-    features.push_back(sign + name);
-  return llvm::join(features, ",");
-}
-
 Error takeSettingsFromFeatures(Request &request, TargetId &target) {
   if (request.features.empty())
     return Error::success();
@@ -91,7 +74,7 @@ Error takeSettingsFromFeatures(Request &request, TargetId &target) {
     if (!fits)
       return fail(BCR_ERROR_CONFLICT,
                   compose("the feature {0} contradicts the target, or the wave size", feature),
-                  compose("leave it out of {0}", optionName(Option::Features)));
+                  compose("leave it out of {0}", optionName(&Options::features)));
   }
   request.features = llvm::join(others, ",");
   return Error::success();
@@ -104,7 +87,7 @@ Error checkFeatures(const Request &request, const ModuleFacts &facts, Warnings &
       return error;
   if (request.features.empty())
     return Error::success();
-  const std::string leaveOut = compose("leave it out of {0}", optionName(Option::Features));
+  const std::string leaveOut = compose("leave it out of {0}", optionName(&Options::features));
   for (StringRef feature : splitAt(request.features, ',')) {
     if (surelyLacksFeature(reader, feature.drop_front()))
       return fail(BCR_ERROR_INVALID_ARGUMENT,

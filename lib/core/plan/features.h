@@ -5,9 +5,6 @@
 
 namespace bcresolve {
 
-/// Takes "+a,-b". Gives them sorted and in lower case, each name once.
-Expected<std::string> parseFeatures(StringRef text);
-
 /// Moves the features that stand for the wave size, xnack and sramecc into those settings.
 Error takeSettingsFromFeatures(Request &request, TargetId &target);
 

@@ -120,7 +120,7 @@ Error checkAbi(const Settings &settings, const Install &install, const Reach &re
   if (!settings.target.processor.isGeneric())
     fix = compose("compile with {0}\n({1}, {3}); {2} is the safest. Or use a newer ROCm",
                   listInWords(flags, "or"), hasModule ? "if the module states none" : "here",
-                  defaultCodeObjectVersion(&install), optionName(Option::CodeObjectVersion));
+                  defaultCodeObjectVersion(&install), optionName(&Options::codeObjectVersion));
   return fail(BCR_ERROR_MISSING_FILE,
               compose("no device library for code object version {0}", wanted), fix,
               {{"needed", stem + install.suffix},

@@ -33,19 +33,15 @@ struct PlannedFile {
   FunctionChoices choices = {};
 };
 
-/// How a plan's install was chosen, which a new search might no longer repeat.
-struct Choice {
-  std::shared_ptr<const Search> search = {};
-  /// How many were passed over. One may be repaired without the search being made again.
-  size_t brokenInstalls = 0;
-};
-
 struct Plan {
   Settings settings;
   /// Null if the module needs no library and there is no ROCm.
   std::shared_ptr<const Install> install = {};
   std::vector<PlannedFile> files = {};
-  Choice choice = {};
+  /// The search that chose the install, which a new one might no longer repeat.
+  std::shared_ptr<const Search> search = {};
+  /// How many it passed over. One may be repaired without the search being made again.
+  size_t brokenInstalls = 0;
   /// Whether some functions have other settings than these, the first kernel's.
   bool hasVariants = false;
 };

@@ -1,7 +1,7 @@
 #include "plan/settings.h"
 
 #include "plan/features.h"
-#include "support/front_end.h"
+#include "support/options.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Config/llvm-config.h>
@@ -30,10 +30,11 @@ std::string nameOf(const char *words) {
 
 /// With the command's other flags that set the same.
 std::string nameOf(Option option) {
-  const bool isFastMath = option == Option::FiniteOnly || option == Option::UnsafeMath;
-  const char *other = option == Option::Daz ? " and --no-daz"
-                      : isFastMath          ? " and --fast-math"
-                                            : "";
+  const bool isFastMath =
+      option == Option(&Options::finiteOnly) || option == Option(&Options::unsafeMath);
+  const char *other = option == Option(&Options::daz) ? " and --no-daz"
+                      : isFastMath                    ? " and --fast-math"
+                                                      : "";
   return optionName(option) + (currentFrontEnd() == FrontEnd::Command ? other : "");
 }
 
@@ -62,10 +63,10 @@ public:
   }
 
   void adopt(Request &request, const FunctionFacts &stated) {
-    adopt(request.waveSize, stated.waveSize, "wave size", Option::WaveSize);
-    adopt(request.daz, stated.daz, "denormal flushing", Option::Daz);
-    adopt(request.finiteOnly, stated.finiteOnly, "finite-only maths", Option::FiniteOnly);
-    adopt(request.unsafeMath, stated.unsafeMath, "unsafe maths", Option::UnsafeMath);
+    adopt(request.waveSize, stated.waveSize, "wave size", &Options::waveSize);
+    adopt(request.daz, stated.daz, "denormal flushing", &Options::daz);
+    adopt(request.finiteOnly, stated.finiteOnly, "finite-only maths", &Options::finiteOnly);
+    adopt(request.unsafeMath, stated.unsafeMath, "unsafe maths", &Options::unsafeMath);
     adopt(request.correctlyRoundedSqrt, stated.correctlyRoundedSqrt, "correctly rounded sqrt",
           currentFrontEnd() == FrontEnd::Command ? "--[no-]correctly-rounded-sqrt"
                                                  : "the option for it");
@@ -99,7 +100,7 @@ Error adoptModuleFacts(Request &request, TargetId &target, const ModuleFacts &fa
   if (processor.hasXnack)
     reconciler.adopt(target.xnack, facts.xnack, "xnack", "the target's xnack setting");
   reconciler.adopt(request.codeObjectVersion, facts.codeObjectVersion, "code object version",
-                   Option::CodeObjectVersion);
+                   &Options::codeObjectVersion);
   for (const FunctionFacts &stated : facts.ofFunctions) {
     Request ofFunction = request;
     reconciler.adopt(ofFunction, stated);
@@ -127,7 +128,7 @@ Error checkWaveSize(const Processor &processor, unsigned size, const ModuleFacts
     return Error::success();
   return unsupported(compose("{0} has no wave size {1}: it runs only waves of {2}", processor.name,
                              size, processor.defaultWaveSize()),
-                     facts, stated, Option::WaveSize, show(processor.defaultWaveSize()));
+                     facts, stated, &Options::waveSize, show(processor.defaultWaveSize()));
 }
 
 Error checkAgainstProcessor(const Settings &settings, const ModuleFacts &facts) {
@@ -141,11 +142,11 @@ Error checkAgainstProcessor(const Settings &settings, const ModuleFacts &facts) 
   const unsigned version = settings.codeObjectVersion;
   if (version != 0 && (version < oldestCodeObjectVersion || version > newestCodeObjectVersion))
     return unsupported(compose("code object version {0} is not supported", version), facts,
-                       facts.codeObjectVersion, Option::CodeObjectVersion, "4, 5 or 6");
+                       facts.codeObjectVersion, &Options::codeObjectVersion, "4, 5 or 6");
   if (version != 0 && version < 6 && processor.isGeneric())
     return unsupported(compose("the generic target {0} needs code object version 6, not {1}",
                                processor.name, version),
-                       facts, facts.codeObjectVersion, Option::CodeObjectVersion, "6");
+                       facts, facts.codeObjectVersion, &Options::codeObjectVersion, "6");
   return Error::success();
 }
 
@@ -158,7 +159,7 @@ unsigned versionImplied(const ModuleFacts &facts, const Request &request) {
 
 /// Follows clang 19, which treats the three languages differently.
 bool linksAsanRuntime(const Settings &settings, Warnings &warnings) {
-  const std::string option = optionName(Option::Asan);
+  const std::string option = optionName(&Options::asan);
   if (settings.language == Language::OpenMp) {
     warnings.push_back(
         warning(BCR_WARNING_OPTION_IGNORED,
@@ -181,6 +182,19 @@ bool linksAsanRuntime(const Settings &settings, Warnings &warnings) {
 
 } // namespace
 
+Options asSettled(Options options, const Settings &settings) {
+  options.language = settings.language;
+  options.waveSize = settings.waveSize;
+  options.codeObjectVersion = settings.codeObjectVersion;
+  options.daz = settings.daz;
+  options.finiteOnly = settings.finiteOnly;
+  options.unsafeMath = settings.unsafeMath;
+  options.correctlyRoundedSqrt = settings.correctlyRoundedSqrt;
+  options.asan = settings.asan;
+  options.features = settings.features;
+  return options;
+}
+
 std::string Settings::identity() const {
   const Choices &choices = *this;
   return std::string(reinterpret_cast<const char *>(&choices), sizeof choices) + target.str() +
@@ -191,18 +205,6 @@ Settings Settings::with(const FunctionChoices &choices) const {
   Settings changed = *this;
   static_cast<FunctionChoices &>(changed) = choices;
   return changed;
-}
-
-const char *languageName(Language language) {
-  switch (language) {
-  case Language::OpenCl:
-    return "opencl";
-  case Language::OpenMp:
-    return "openmp";
-  case Language::Hip:
-    break;
-  }
-  return "hip";
 }
 
 Expected<Settings> settle(const Request &request, TargetId target, const ModuleFacts &facts,

@@ -1,6 +1,7 @@
 // From what the caller asked and what the module says to the values that a link uses.
 #pragma once
 
+#include "support/options.h"
 #include "target/target_id.h"
 
 #include <array>
@@ -8,9 +9,6 @@
 #include <map>
 
 namespace bcresolve {
-
-enum class Language { Hip, OpenCl, OpenMp };
-const char *languageName(Language language);
 
 inline constexpr unsigned oldestCodeObjectVersion = 4;
 inline constexpr unsigned newestCodeObjectVersion = 6;
@@ -20,27 +18,6 @@ inline constexpr unsigned firstLlvmWithVersion5 = 18;
 inline constexpr unsigned firstLlvmWithTargetIdFlags = 24;
 /// The latest LLVM whose IR is read here.
 inline constexpr unsigned newestReadLlvm = 24;
-
-/// The caller's options. An unset one falls to the module, then to clang's default.
-struct Request {
-  Language language = Language::Hip;
-  std::optional<unsigned> waveSize;
-  std::optional<unsigned> codeObjectVersion;
-  std::optional<bool> daz;
-  std::optional<bool> finiteOnly;
-  std::optional<bool> unsafeMath;
-  std::optional<bool> correctlyRoundedSqrt;
-  std::optional<bool> asan;
-  /// Unset: intrinsics are lowered, and C's names only when compiling.
-  std::optional<bool> lowerMath;
-  /// Whether the module's own multiplies and adds may be fused. Unset: as each instruction says.
-  std::optional<bool> fpContract;
-  /// As `parseFeatures` gives them.
-  std::string features;
-  /// The LLVM that will read the files, if the caller has named it.
-  std::optional<unsigned> llvmMajor;
-  bool strict = false;
-};
 
 template <typename T> struct Statement {
   T value;
@@ -139,6 +116,9 @@ static_assert(sizeof(Settings) == sizeof(ChosenTarget) + sizeof(Choices), "add i
 /// module contradict each other.
 Expected<Settings> settle(const Request &request, TargetId target, const ModuleFacts &facts,
                           Warnings &warnings);
+
+/// `options`, with the values that were settled in the place of those that were asked for.
+Options asSettled(Options options, const Settings &settings);
 
 /// Fails if LLVM `major` cannot generate code for `settings`.
 Error checkLlvmKnows(unsigned major, const Settings &settings);

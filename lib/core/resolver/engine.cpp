@@ -1,16 +1,17 @@
 #include "resolver/engine.h"
 
-#include "compat/host_llvm.h"
-#include "compat/llvm_compat.h"
 #include "libraries/install_checks.h"
 #include "link/c_runtime.h"
 #include "link/exports.h"
 #include "link/module_facts.h"
 #include "link/variants.h"
+#include "llvm_versions/host_llvm.h"
+#include "llvm_versions/llvm_compat.h"
 #include "plan/explain.h"
 #include "resolver/decision.h"
+#include "resolver/fingerprint.h"
 #include "search/advice.h"
-#include "support/front_end.h"
+#include "support/options.h"
 #include "support/write_all.h"
 #include "target/machine.h"
 
@@ -18,9 +19,9 @@
 
 namespace bcresolve {
 
-struct Engine::Job {
+struct Engine::Query {
   const llvm::Module *module = nullptr;
-  ForeignSymbols foreignSymbols = ForeignSymbols::Warn;
+  LinkPurpose purpose = LinkPurpose::Link;
   /// Whether the files go to another program, rather than being linked here.
   bool handsOverFiles = false;
   Search::Extent extent = Search::Extent::UntilChosen;
@@ -37,14 +38,6 @@ namespace {
 bool wantsDebugLog(const System &system) {
   const std::string value = system.variable("BCRESOLVE_DEBUG").value_or("");
   return !value.empty() && value != "0";
-}
-
-void logDecision(const Journal &journal, const Plan *plan) {
-  const std::string explanation = explain(journal.trace, plan);
-  std::string text;
-  for (StringRef line : splitAt(StringRef(explanation).rtrim(), '\n'))
-    text += "bcresolve: debug: " + line.str() + "\n";
-  write_all(STDERR_FILENO, text.data(), text.size());
 }
 
 /// Whether installing, repairing or freeing something since the cache was filled could cure the
@@ -99,8 +92,10 @@ Engine::Engine(System system, SearchOptions searchOptions, const Request &reques
 
 std::shared_ptr<LibraryCache> Engine::cache(const LibraryCache *stale) const {
   const std::lock_guard lock(mutex_);
-  if (cache_.get() == stale)
+  if (cache_.get() == stale) {
     cache_ = std::make_shared<LibraryCache>(system_, searchOptions_);
+    searchState_.clear();
+  }
   return cache_;
 }
 
@@ -130,22 +125,23 @@ Expected<TargetId> Engine::chooseTarget(StringRef target, const ModuleFacts &fac
   return parseTargetId(targets->front());
 }
 
-LoweringPolicy Engine::loweringPolicy(const Job &job) const {
-  const bool compiles = job.foreignSymbols == ForeignSymbols::Allow;
+LoweringPolicy Engine::loweringPolicy(const Query &query) const {
+  const bool compiles = query.purpose == LinkPurpose::Compile;
   LoweringPolicy policy;
   policy.lowersIntrinsics = request_.lowerMath.value_or(true);
   policy.suppliesCNames = request_.lowerMath.value_or(compiles);
   policy.llvmMajor = request_.llvmMajor && !compiles ? *request_.llvmMajor : LLVM_VERSION_MAJOR;
   policy.scope = compiles ? Scope::WholeProgram : Scope::Part;
-  policy.definedElsewhere = job.definedElsewhere;
+  policy.definedElsewhere = query.definedElsewhere;
   return policy;
 }
 
-Expected<Decision> Engine::tryInstall(const Job &job, const std::shared_ptr<const Install> &install,
+Expected<Decision> Engine::tryInstall(const Query &query,
+                                      const std::shared_ptr<const Install> &install,
                                       LibraryCache &cache, Warnings &warnings) const {
-  if (Error error = checkReaders(request_, *install, job.module != nullptr))
+  if (Error error = checkReaders(request_, *install, query.module != nullptr))
     return error;
-  Settings settings = job.settings;
+  Settings settings = query.settings;
   if (settings.codeObjectVersion == 0)
     settings.codeObjectVersion = defaultCodeObjectVersion(install.get());
   if (install->has(controlStem(Control::Isa, settings))) {
@@ -155,8 +151,8 @@ Expected<Decision> Engine::tryInstall(const Job &job, const std::shared_ptr<cons
     settings.isaNumber = file->value;
   }
 
-  Decision decision(settings, job.variants, loweringPolicy(job));
-  if (job.module) {
+  Decision decision(settings, query.variants, loweringPolicy(query));
+  if (query.module) {
     for (Import &import : decision.imports)
       import.libraries = cache.librariesFor(install, import.settings);
     if (settings.asan) {
@@ -165,45 +161,45 @@ Expected<Decision> Engine::tryInstall(const Job &job, const std::shared_ptr<cons
         return allocator.takeError();
       decision.policy.usesSanitizerHeap = *allocator != nullptr;
     }
-    if (Error error = decision.findClosures(*job.module, job.moduleName))
+    if (Error error = decision.findClosures(*query.module, query.moduleName))
       return error;
   }
-  if (Error error = decision.planFiles(install, job.module != nullptr, warnings))
+  if (Error error = decision.planFiles(install, query.module != nullptr, warnings))
     return error;
   if (Error error = checkFiles(decision.plan, request_, cache, warnings))
     return error;
   if (const Diagnostic *fault = decision.fault())
     return fail(*fault);
-  if (!job.module || decision.usesHeap())
+  if (!query.module || decision.usesHeap())
     if (std::optional<Diagnostic> mismatch = findHeapMismatch(system_, searchOptions_, *install)) {
-      if (job.module)
+      if (query.module)
         return fail(std::move(*mismatch));
       warnings.push_back(
           warning(BCR_WARNING_RUNTIME_MISMATCH, mismatch->message, mismatch->fix, mismatch->notes));
     }
-  if (job.handsOverFiles)
-    if (Error error = checkOneListServes(decision.plan, job.moduleName))
+  if (query.handsOverFiles)
+    if (Error error = checkOneListServes(decision.plan, query.moduleName))
       return error;
-  if (job.handsOverFiles)
+  if (query.handsOverFiles)
     warnOfOldLayout(request_, *install, warnings);
   return decision;
 }
 
-Expected<Decision> Engine::chooseInstall(Job &job, Journal &journal) const {
+Expected<Decision> Engine::chooseInstall(Query &query, Journal &journal) const {
   constexpr int maxAttempts = 3;
   const size_t earlierWarnings = journal.warnings.size();
   std::shared_ptr<LibraryCache> current;
   for (int attempt = 1;; ++attempt) {
     current = cache(current.get());
     journal.warnings.resize(earlierWarnings);
-    job.search = current->search();
+    query.search = current->search();
     // A listing's fingerprint covers the installs that are not asked, too.
-    bool sawChange = job.handsOverFiles && job.search->isOutdated();
+    bool sawChange = query.handsOverFiles && query.search->isOutdated();
     std::vector<Decision> candidates;
     const auto judge = [&](const std::shared_ptr<const Install> &install) -> Expected<Warnings> {
       Warnings warnings;
       Expected<Decision> decision =
-          install->damage ? fail(*install->damage) : tryInstall(job, install, *current, warnings);
+          install->damage ? fail(*install->damage) : tryInstall(query, install, *current, warnings);
       // Afterwards, so that a change at any time during the attempt is seen.
       sawChange |= install->hasChanged(system_);
       if (!decision)
@@ -212,7 +208,7 @@ Expected<Decision> Engine::chooseInstall(Job &job, Journal &journal) const {
       return warnings;
     };
     std::shared_ptr<const Install> chosen;
-    Error error = job.search->choose(judge, journal, job.extent).moveInto(chosen);
+    Error error = query.search->choose(judge, journal, query.extent).moveInto(chosen);
     const bool mayBeStale = sawChange || (attempt == 1 && dependsOnDisk(peekErrorCode(error)));
     if (mayBeStale && attempt < maxAttempts) {
       llvm::consumeError(std::move(error));
@@ -225,17 +221,17 @@ Expected<Decision> Engine::chooseInstall(Job &job, Journal &journal) const {
   }
 }
 
-Expected<Decision> Engine::goWithout(const Job &job, Error searchError) const {
-  if (!job.module || job.settings.asan || searchOptions_.isExplicit() ||
-      !job.settings.target.processor.known || !dependsOnDisk(peekErrorCode(searchError)))
+Expected<Decision> Engine::goWithout(const Query &query, Error searchError) const {
+  if (!query.module || query.settings.asan || searchOptions_.isExplicit() ||
+      !query.settings.target.processor.known || !dependsOnDisk(peekErrorCode(searchError)))
     return searchError;
-  Settings settings = job.settings;
+  Settings settings = query.settings;
   if (settings.codeObjectVersion == 0)
     settings.codeObjectVersion = defaultCodeObjectVersion(nullptr);
-  Decision decision(settings, job.variants, loweringPolicy(job));
+  Decision decision(settings, query.variants, loweringPolicy(query));
   decision.policy.hasLibraries = false;
-  const Lowering lowering = planLowering(*job.module, settings, decision.policy);
-  auto foreignSymbols = onlyForeignSymbols(*job.module, lowering, settings.language);
+  const Lowering lowering = planLowering(*query.module, settings, decision.policy);
+  auto foreignSymbols = onlyForeignSymbols(*query.module, lowering, settings.language);
   if (!foreignSymbols || lowering.cannotDoWithout)
     return searchError;
 
@@ -244,9 +240,9 @@ Expected<Decision> Engine::goWithout(const Job &job, Error searchError) const {
     cause.notes.insert(
         cause.notes.begin(),
         {"needed", compose("{0} uses {1}, which without ocml is wrong for some inputs",
-                           job.moduleName, listInWords(lowering.leftInexact))});
+                           query.moduleName, listInWords(lowering.leftInexact))});
     cause.fix +=
-        compose(";\nor accept the approximation, with {0}", optionName(Option::UnsafeMath));
+        compose(";\nor accept the approximation, with {0}", optionName(&Options::unsafeMath));
     return fail(std::move(cause));
   }
   decision.lowers = lowering.changesModule;
@@ -254,91 +250,79 @@ Expected<Decision> Engine::goWithout(const Job &job, Error searchError) const {
   return decision;
 }
 
-Error Engine::settleJob(StringRef target, Job &job, Warnings &warnings) const {
+Error Engine::settleQuery(StringRef target, Query &query, Warnings &warnings) const {
   ModuleFacts facts;
-  if (job.module)
-    if (Error error = readModuleFacts(*job.module).moveInto(facts))
+  if (query.module)
+    if (Error error = readModuleFacts(*query.module).moveInto(facts))
       return error;
-  job.moduleName = facts.name;
+  query.moduleName = facts.name;
   Expected<TargetId> id = chooseTarget(target, facts, warnings);
   if (!id)
     return id.takeError();
-  if (Error error = settle(request_, std::move(*id), facts, warnings).moveInto(job.settings))
+  if (Error error = settle(request_, std::move(*id), facts, warnings).moveInto(query.settings))
     return error;
-  if (Error error = checkProcessorHasFeatures(job.settings))
+  if (Error error = checkProcessorHasFeatures(query.settings))
     return error;
   if (codeGenerator_ == CodeGenerator::ThisLlvm)
-    if (Error error = fitToHostLlvm(job.settings))
+    if (Error error = fitToHostLlvm(query.settings))
       return error;
   if (request_.llvmMajor)
-    if (Error error = checkLlvmKnows(*request_.llvmMajor, job.settings))
+    if (Error error = checkLlvmKnows(*request_.llvmMajor, query.settings))
       return error;
-  if (job.module)
-    return findVariants(*job.module, job.settings).moveInto(job.variants);
-  job.variants = {job.settings};
+  if (query.module)
+    return findVariants(*query.module, query.settings).moveInto(query.variants);
+  query.variants = {query.settings};
   return Error::success();
 }
 
-Expected<Decision> Engine::decide(StringRef target, Job &job, Journal &journal) const {
-  if (Error error = settleJob(target, job, journal.warnings))
+Expected<Decision> Engine::decide(StringRef target, Query &query, Journal &journal) const {
+  if (Error error = settleQuery(target, query, journal.warnings))
     return error;
-  Expected<Decision> decision = chooseInstall(job, journal);
+  Expected<Decision> decision = chooseInstall(query, journal);
   if (!decision)
-    decision = goWithout(job, decision.takeError());
-  if (logsDecisions_)
-    logDecision(journal, decision ? &decision->plan : nullptr);
+    decision = goWithout(query, decision.takeError());
+  log(journal, decision ? &decision->plan : nullptr);
   if (!decision)
     return decision.takeError();
-  decision->plan.choice.search = job.search;
-  decision->plan.choice.brokenInstalls = llvm::count_if(stepsBeforeChosen(journal.trace), isBroken);
-  if (job.foreignSymbols == ForeignSymbols::Warn)
+  decision->plan.search = query.search;
+  decision->plan.brokenInstalls = llvm::count_if(stepsBeforeChosen(journal.trace), isBroken);
+  if (query.purpose == LinkPurpose::Link)
     for (const std::string &name : decision->foreignSymbols())
-      if (isWorthAWarning(*job.module, name, job.definedElsewhere) &&
+      if (isWorthAWarning(*query.module, name, query.definedElsewhere) &&
           !(startsWith(name, "llvm.") && request_.llvmMajor.value_or(0) > LLVM_VERSION_MAJOR))
         journal.warnings.push_back(warning(BCR_WARNING_UNDEFINED_SYMBOL,
                                            compose("{0} uses {1}, which no device library defines",
-                                                   job.moduleName, readableName(name)),
+                                                   query.moduleName, readableName(name)),
                                            adviceForForeignSymbol(name)));
-  if (Error error = checkStrict(journal))
-    return error;
   return decision;
 }
 
 Expected<Plan> Engine::resolve(StringRef target, const llvm::Module *module,
                                Journal &journal) const {
-  Job job{module, ForeignSymbols::Warn, /*handsOverFiles=*/true};
-  Expected<Decision> decision = decide(target, job, journal);
+  Query query{module, LinkPurpose::Link, /*handsOverFiles=*/true};
+  Expected<Decision> decision = decide(target, query, journal);
   if (!decision)
     return decision.takeError();
-  return std::move(decision->plan);
-}
-
-Expected<Plan> Engine::link(llvm::Module &module, StringRef target, ForeignSymbols foreignSymbols,
-                            Journal &journal) const {
-  Job job{&module, foreignSymbols};
-  Expected<Decision> decision = decide(target, job, journal);
-  if (!decision)
-    return decision.takeError();
-  decision->applyTo(module);
   return std::move(decision->plan);
 }
 
 Expected<PendingLink> Engine::prepareLink(llvm::Module &module, StringRef target,
-                                          ForeignSymbols foreignSymbols, Journal &journal,
+                                          LinkPurpose purpose, Journal &journal,
                                           ArrayRef<std::string> definedElsewhere) const {
-  Job job{&module, foreignSymbols};
-  job.definedElsewhere = definedElsewhere;
-  Expected<Decision> decision = decide(target, job, journal);
+  Query query{&module, purpose};
+  query.definedElsewhere = definedElsewhere;
+  Expected<Decision> decision = decide(target, query, journal);
   if (!decision)
     return decision.takeError();
-  return PendingLink{decision->plan,
+  Plan plan = decision->plan;
+  return PendingLink{std::move(plan),
                      [&module, decided = std::move(*decision)] { decided.applyTo(module); }};
 }
 
 Expected<std::shared_ptr<const Install>> Engine::survey(StringRef target, Journal &journal) const {
-  Job job{nullptr, ForeignSymbols::Warn, /*handsOverFiles=*/true, Search::Extent::Everywhere};
+  Query query{nullptr, LinkPurpose::Link, /*handsOverFiles=*/true, Search::Extent::Everywhere};
   if (!target.empty()) {
-    Expected<Decision> decision = decide(target, job, journal);
+    Expected<Decision> decision = decide(target, query, journal);
     if (!decision)
       return decision.takeError();
     return std::move(decision->plan.install);
@@ -353,18 +337,31 @@ Expected<std::shared_ptr<const Install>> Engine::survey(StringRef target, Journa
     warnOfOldLayout(request_, *install, warnings);
     return warnings;
   };
-  return Search(system_, searchOptions_).choose(judge, journal, job.extent);
+  return Search(system_, searchOptions_).choose(judge, journal, query.extent);
 }
 
-Error Engine::checkStrict(Journal &journal) const {
-  if (!request_.strict || journal.warnings.empty())
-    return Error::success();
-  Diagnostic error = std::move(journal.warnings.front());
-  journal.warnings.erase(journal.warnings.begin());
-  error.code = BCR_ERROR_STRICT;
-  error.notes.push_back(
-      {"note", compose("this is a warning, which {0} makes an error", optionName(Option::Strict))});
-  return fail(std::move(error));
+std::string Engine::searchState() const {
+  std::shared_ptr<LibraryCache> current = cache(nullptr);
+  if (current->search()->isOutdated())
+    current = cache(current.get());
+  const std::lock_guard lock(mutex_);
+  if (!searchState_.empty() && cache_ == current)
+    return searchState_;
+  Digest digest;
+  digest.add(current->search()->describe());
+  for (const std::shared_ptr<const Install> &install : current->search()->installs())
+    digest.add(findHeapMismatch(system_, searchOptions_, *install) ? "no heap" : "");
+  return cache_ == current ? searchState_ = digest.finish() : digest.finish();
+}
+
+void Engine::log(const Journal &journal, const Plan *plan) const {
+  if (!logsDecisions_)
+    return;
+  const std::string explanation = explain(journal.trace, plan);
+  std::string text;
+  for (StringRef line : splitAt(StringRef(explanation).rtrim(), '\n'))
+    text += "bcresolve: debug: " + line.str() + "\n";
+  write_all(STDERR_FILENO, text.data(), text.size());
 }
 
 } // namespace bcresolve

@@ -26,9 +26,9 @@ class Decision;
 class LibraryCache;
 struct LoweringPolicy;
 
-/// What to do about an undefined symbol that no device library could be meant to define. Allow
-/// is for a module that is compiled next: no more bitcode will join it, so C's names are supplied.
-enum class ForeignSymbols { Warn, Allow };
+/// After a link that is to be compiled, no more bitcode will join the module. So C's names are
+/// supplied, and an undefined symbol is left for the back end, which knows if it survives.
+enum class LinkPurpose { Link, Compile };
 
 /// Who will compile the linked module.
 enum class CodeGenerator { Any, ThisLlvm };
@@ -54,16 +54,11 @@ public:
   /// The plan's generated files have no path.
   Expected<Plan> resolve(StringRef target, const llvm::Module *module, Journal &journal) const;
 
-  /// On failure `module` is unchanged.
-  Expected<Plan> link(llvm::Module &module, StringRef target, ForeignSymbols foreignSymbols,
-                      Journal &journal) const;
-
-  /// As `link`, for a caller that may not need the module once it knows the plan.
   /// `definedElsewhere` are names that something linked later defines, and that lowering therefore
   /// leaves alone. They must outlive the result.
-  Expected<PendingLink> prepareLink(llvm::Module &module, StringRef target,
-                                    ForeignSymbols foreignSymbols, Journal &journal,
-                                    ArrayRef<std::string> definedElsewhere) const;
+  Expected<PendingLink> prepareLink(llvm::Module &module, StringRef target, LinkPurpose purpose,
+                                    Journal &journal,
+                                    ArrayRef<std::string> definedElsewhere = {}) const;
 
   /// Judges every install in every place, for `target` if that is not empty, and gives the one that
   /// would be chosen. The journal's trace has the other verdicts, also if none can be chosen.
@@ -72,20 +67,23 @@ public:
   /// Keeps the libraries of that many targets at once.
   void makeRoomFor(size_t targets) const;
 
-  /// Under the strict option, the first warning as an error.
-  Error checkStrict(Journal &journal) const;
+  /// Differs if any module might now get another install than before, or other warnings about it.
+  std::string searchState() const;
+
+  /// With BCRESOLVE_DEBUG, explains a result on stderr. `plan` may be null.
+  void log(const Journal &journal, const Plan *plan) const;
 
 private:
-  struct Job;
+  struct Query;
 
-  Expected<Decision> decide(StringRef target, Job &job, Journal &journal) const;
-  Expected<Decision> chooseInstall(Job &job, Journal &journal) const;
-  Expected<Decision> tryInstall(const Job &job, const std::shared_ptr<const Install> &install,
+  Expected<Decision> decide(StringRef target, Query &query, Journal &journal) const;
+  Expected<Decision> chooseInstall(Query &query, Journal &journal) const;
+  Expected<Decision> tryInstall(const Query &query, const std::shared_ptr<const Install> &install,
                                 LibraryCache &cache, Warnings &warnings) const;
   /// What to do if no install serves, which `searchError` explains.
-  Expected<Decision> goWithout(const Job &job, Error searchError) const;
-  Error settleJob(StringRef target, Job &job, Warnings &warnings) const;
-  LoweringPolicy loweringPolicy(const Job &job) const;
+  Expected<Decision> goWithout(const Query &query, Error searchError) const;
+  Error settleQuery(StringRef target, Query &query, Warnings &warnings) const;
+  LoweringPolicy loweringPolicy(const Query &query) const;
   Expected<TargetId> chooseTarget(StringRef target, const ModuleFacts &facts,
                                   Warnings &warnings) const;
   /// The current cache, or a new one if the current one is `stale`.
@@ -99,6 +97,8 @@ private:
 
   mutable std::mutex mutex_;
   mutable std::shared_ptr<LibraryCache> cache_;
+  /// Of that cache's search; empty until it is asked for.
+  mutable std::string searchState_;
 };
 
 } // namespace bcresolve

@@ -40,26 +40,6 @@ const std::string ownBuild = notesOfFileWith(reinterpret_cast<const void *>(&not
 const std::string llvmBuild =
     notesOfFileWith(reinterpret_cast<const void *>(&llvm::remove_fatal_error_handler));
 
-template <typename Value> std::string spell(const std::optional<Value> &value) {
-  return value ? std::to_string(*value) : "";
-}
-
-void addRequest(Digest &digest, const Request &request) {
-  // This names every member, so that a new one does not compile until it has been considered.
-  const auto &[language, waveSize, codeObjectVersion, daz, finiteOnly, unsafeMath,
-               correctlyRoundedSqrt, asan, lowerMath, fpContract, features, llvmMajor, strict] =
-      request;
-  digest.add(languageName(language)).add(spell(waveSize)).add(spell(codeObjectVersion));
-  for (const auto &each :
-       {daz, finiteOnly, unsafeMath, correctlyRoundedSqrt, lowerMath, fpContract})
-    digest.add(spell(each));
-  digest.add(features);
-  digest.add(asan.value_or(false) ? "asan" : "");
-  digest.add(spell(llvmMajor));
-  // It decides whether there is code, but not what that is.
-  std::ignore = strict;
-}
-
 } // namespace
 
 Digest &Digest::add(StringRef bytes) {
@@ -73,19 +53,19 @@ std::string Digest::finish() {
   return llvm::toHex(hasher_.final(), /*LowerCase=*/true);
 }
 
-Fingerprinter::Fingerprinter(System system, const Request &request,
+Fingerprinter::Fingerprinter(System system, Options options,
                              std::function<std::string()> codeGenerator)
-    : system_(std::move(system)), request_(request), codeGenerator_(std::move(codeGenerator)) {}
+    : system_(std::move(system)), options_(std::move(options)),
+      codeGenerator_(std::move(codeGenerator)) {}
 
-Digest Fingerprinter::begin(StringRef target) const {
-  if (setting_.empty()) {
-    Digest setting;
-    setting.add(BCRESOLVE_VERSION).add(ownBuild).add(LLVM_VERSION_STRING).add(llvmBuild);
-    setting.add(codeGenerator_ ? codeGenerator_() : "");
-    addRequest(setting, request_);
-    setting_ = setting.finish();
+const std::string &Fingerprinter::ofBuild() const {
+  const std::lock_guard lock(mutex_);
+  if (build_.empty()) {
+    Digest digest;
+    digest.add(BCRESOLVE_VERSION).add(ownBuild).add(LLVM_VERSION_STRING).add(llvmBuild);
+    build_ = digest.add(codeGenerator_ ? codeGenerator_() : "").finish();
   }
-  return Digest().add(setting_).add(target);
+  return build_;
 }
 
 std::string Fingerprinter::digestOf(const Install &install) const {
@@ -103,27 +83,21 @@ std::string Fingerprinter::digestOf(const Install &install) const {
   return digest.finish();
 }
 
-const std::string &
-Fingerprinter::knownDigestOf(const std::shared_ptr<const Install> &install) const {
-  for (const auto &[known, digest] : digests_)
-    if (known.lock() == install)
-      return digest;
-  llvm::erase_if(digests_, [](const auto &each) { return each.first.expired(); });
-  return digests_.emplace_back(install, digestOf(*install)).second;
-}
-
-std::string Fingerprinter::ofInstall(StringRef target,
-                                     const std::shared_ptr<const Install> &install) const {
+std::string Fingerprinter::ofSearch(StringRef target,
+                                    ArrayRef<std::shared_ptr<const Install>> installs,
+                                    size_t brokenInstalls) const {
+  Digest digest;
+  digest.add(ofBuild()).add(target).add(std::to_string(brokenInstalls));
+  for (const OptionRow &row : optionTable())
+    if (row.shapesLink)
+      digest.add(optionText(options_, row));
   const std::lock_guard lock(mutex_);
-  return begin(target).add(install ? knownDigestOf(install) : "").finish();
-}
-
-std::string Fingerprinter::ofSearch(StringRef target, const Choice &choice) const {
-  const std::vector<std::shared_ptr<const Install>> installs = choice.search->installs();
-  const std::lock_guard lock(mutex_);
-  Digest digest = begin(target).add(std::to_string(choice.brokenInstalls));
-  for (const std::shared_ptr<const Install> &install : installs)
-    digest.add(knownDigestOf(install));
+  for (const std::shared_ptr<const Install> &install : installs) {
+    auto &known = digests_[install->realDirectory];
+    if (known.first != install->identity())
+      known = {install->identity(), digestOf(*install)};
+    digest.add(known.second);
+  }
   return digest.finish();
 }
 

@@ -27,28 +27,27 @@ private:
 class Fingerprinter {
 public:
   /// `codeGenerator` identifies the program that compiles, if that is not this one.
-  Fingerprinter(System system, const Request &request,
-                std::function<std::string()> codeGenerator = {});
+  Fingerprinter(System system, Options options, std::function<std::string()> codeGenerator = {});
 
-  /// For code that `install` served, which may be null. Its libraries are read the first time.
-  std::string ofInstall(StringRef target, const std::shared_ptr<const Install> &install) const;
+  /// Of this library, its LLVM and the code generator.
+  const std::string &ofBuild() const;
 
   /// The same for every module. Which install serves depends on the module, so this covers all
-  /// that the search can choose.
-  std::string ofSearch(StringRef target, const Choice &choice) const;
+  /// `installs` that the search can choose. Their libraries are read the first time.
+  std::string ofSearch(StringRef target, ArrayRef<std::shared_ptr<const Install>> installs,
+                       size_t brokenInstalls) const;
 
 private:
-  Digest begin(StringRef target) const;
   std::string digestOf(const Install &install) const;
-  const std::string &knownDigestOf(const std::shared_ptr<const Install> &install) const;
 
   const System system_;
-  const Request request_;
+  const Options options_;
   const std::function<std::string()> codeGenerator_;
 
   mutable std::mutex mutex_;
-  mutable std::string setting_;
-  mutable std::vector<std::pair<std::weak_ptr<const Install>, std::string>> digests_;
+  mutable std::string build_;
+  /// By folder: the install's identity, and the digest of its files.
+  mutable std::map<std::string, std::pair<std::string, std::string>> digests_;
 };
 
 } // namespace bcresolve

@@ -1,7 +1,7 @@
 // Apart from linker.cpp, so that a host that does not call this needs no llvm::Linker.
 #include "link/inputs.h"
 #include "resolver/host_module.h"
-#include "support/fork_hold.h"
+#include "support/fork_lock.h"
 
 #include <bcresolve/llvm.h>
 #include <llvm/IR/Module.h>
@@ -9,7 +9,7 @@
 namespace bcresolve {
 
 Error linkInputs(llvm::Module &module, Modules inputs, Modules libraries) {
-  const ForkHold forkHold;
+  const ForkLock forkLock;
   if (Error error = makeReady(module))
     return error;
   for (const Modules *modules : {&inputs, &libraries})

@@ -4,8 +4,8 @@
 #include "resolver/fingerprint.h"
 #include "resolver/host_module.h"
 #include "resolver/memory_libraries.h"
-#include "support/fork_hold.h"
-#include "support/front_end.h"
+#include "support/fork_lock.h"
+#include "support/options.h"
 
 #include <bcresolve/llvm.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -52,8 +52,8 @@ SearchOptions searchOptionsOf(const LinkOptions &options, std::optional<Diagnost
   return search;
 }
 
-Request requestOf(const LinkOptions &options) {
-  Request request;
+Options requestOf(const LinkOptions &options) {
+  Options request{};
   request.language = options.language == LinkOptions::Language::OpenCl   ? Language::OpenCl
                      : options.language == LinkOptions::Language::OpenMp ? Language::OpenMp
                                                                          : Language::Hip;
@@ -89,7 +89,7 @@ std::optional<Diagnostic> findInvalidOption(const LinkOptions &options) {
 
 /// What every way in needs.
 struct ApiCall {
-  ForkHold forkHold;
+  ForkLock forkLock;
   FrontEndScope frontEnd{FrontEnd::Cpp};
 };
 
@@ -137,12 +137,14 @@ private:
 struct DeviceLibraryLinker::State {
   explicit State(const LinkOptions &options)
       : invalidOption(findInvalidOption(options)), isInMemory(!options.libraries.empty()),
-        engine(systemOf(options, invalidOption), searchOptionsOf(options, invalidOption),
-               requestOf(options), CodeGenerator::ThisLlvm),
-        fingerprinter(engine.system(), engine.request()) {}
+        request(requestOf(options)),
+        engine(systemOf(options, invalidOption), searchOptionsOf(options, invalidOption), request,
+               CodeGenerator::ThisLlvm),
+        fingerprinter(engine.system(), request) {}
 
   std::optional<Diagnostic> invalidOption;
   const bool isInMemory;
+  const Options request;
   const Engine engine;
   const Fingerprinter fingerprinter;
 };
@@ -159,9 +161,14 @@ Expected<LinkResult> DeviceLibraryLinker::link(llvm::Module &module, StringRef t
   if (Error error = makeReady(module))
     return error;
   Journal journal;
-  Expected<Plan> plan = state_->engine.link(module, target, ForeignSymbols::Warn, journal);
-  if (!plan)
-    return plan.takeError();
+  Expected<PendingLink> link =
+      state_->engine.prepareLink(module, target, LinkPurpose::Link, journal);
+  if (!link)
+    return link.takeError();
+  if (Error error = checkStrict(state_->request, journal.warnings))
+    return error;
+  link->carryOut();
+  Plan *const plan = &link->plan;
 
   LinkResult result;
   result.target = plan->settings.target.str();
@@ -188,7 +195,10 @@ Expected<std::string> DeviceLibraryLinker::fingerprint(StringRef target) const {
   Expected<Plan> plan = state_->engine.resolve(target, nullptr, journal);
   if (!plan)
     return plan.takeError();
-  return state_->fingerprinter.ofSearch(plan->settings.target.str(), plan->choice);
+  if (Error error = checkStrict(state_->request, journal.warnings))
+    return error;
+  return state_->fingerprinter.ofSearch(plan->settings.target.str(), plan->search->installs(),
+                                        plan->brokenInstalls);
 }
 
 Error linkDeviceLibraries(llvm::Module &module, StringRef target) {

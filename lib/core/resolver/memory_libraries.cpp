@@ -1,9 +1,9 @@
 #include "resolver/memory_libraries.h"
 
-#include "compat/llvm_compat.h"
-#include "compat/newer_bitcode.h"
 #include "libraries/library_set.h"
-#include "support/reading_note.h"
+#include "llvm_versions/llvm_compat.h"
+#include "support/file_being_read.h"
+#include "translate/newer_bitcode.h"
 
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
@@ -31,7 +31,7 @@ Expected<Contents> readContents(llvm::MemoryBufferRef buffer, StringRef descript
   if (Error error = summariseLibrary(buffer.getBuffer(), description).takeError())
     return error;
   const std::unique_ptr<llvm::LLVMContext> context = makeQuietContext();
-  const ReadingNote note(description.str(), buffer.getBufferSize());
+  const FileBeingRead note(description.str(), buffer.getBufferSize());
   Expected<LazyModule> loaded = loadTranslated(buffer.getBuffer(), description, *context);
   if (!loaded)
     return loaded.takeError();

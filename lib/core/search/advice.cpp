@@ -53,7 +53,7 @@ std::string whyNowhere(const Findings &findings) {
 std::string adviceForUnlistedFolder(std::error_code error) {
   if (error == System::tooManyEntries)
     return "name the bitcode's own folder, with HIP_DEVICE_LIB_PATH or " +
-           optionName(Option::DeviceLibPath);
+           optionName(&Options::deviceLibPath);
   return isShortage(error)
              ? shortageAdvice
              : "give this user the right to read that folder (chmod a+rx), or use another ROCm";
@@ -88,7 +88,7 @@ Diagnostic nothingFound(const Source &firstSource, const SearchTrace &trace) {
   if (currentFrontEnd() == FrontEnd::Cpp && closed == trace.end() && !isGiven)
     error.fix = compose("install ROCm's device libraries, or point ROCM_PATH or {0} at them,\n"
                         "or pass their bytes in {1}",
-                        optionName(Option::RocmPath), optionName(Option::Libraries));
+                        optionName(&Options::rocmPath), librariesOptionName());
   std::vector<std::string> unset;
   for (const SearchStep &step : trace) {
     if (!step.path.empty())

@@ -1,6 +1,6 @@
 #include "search/bitcode_summary.h"
 
-#include "support/front_end.h"
+#include "support/options.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/LLVMBitCodes.h>

@@ -80,6 +80,13 @@ bool Install::isBundle() const {
   return first == stems.end() || !startsWith(*first, isaStemPrefix);
 }
 
+std::string Install::identity() const {
+  std::string text = realDirectory;
+  for (const auto &[path, stamp] : stamps)
+    text.append(reinterpret_cast<const char *>(&stamp), sizeof stamp);
+  return text;
+}
+
 bool Install::hasChanged(const System &system) const {
   return llvm::any_of(stamps, [&](const auto &entry) {
     return system.stamp(entry.first).value_or(FileStamp()) != entry.second;
@@ -87,7 +94,7 @@ bool Install::hasChanged(const System &system) const {
 }
 
 std::string Install::selector() const {
-  return isInMemory ? optionName(Option::Libraries) : namedBy ? optionName(*namedBy) : "ROCM_PATH";
+  return isInMemory ? librariesOptionName() : namedBy ? optionName(*namedBy) : "ROCM_PATH";
 }
 
 std::string Install::adviseInstead(StringRef wanted) const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "search/bitcode_summary.h"
-#include "support/front_end.h"
+#include "support/options.h"
 #include "support/system.h"
 
 #include <set>
@@ -40,6 +40,8 @@ struct Install {
   std::vector<unsigned> codeObjectVersions() const;
   /// Whether it leaves the control files to its user, as Triton's and IREE's copies do.
   bool isBundle() const;
+  /// Differs for another folder, and once this one has changed.
+  std::string identity() const;
   bool hasChanged(const System &system) const;
 
   /// What the user would set to have another install: an option, or ROCM_PATH.

@@ -5,14 +5,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include <array>
-#include <cerrno>
-#include <climits>
-#include <cstdio>
-#include <cstring>
-#include <sys/auxv.h>
-#include <unistd.h>
-
 namespace bcresolve {
 namespace {
 
@@ -40,27 +32,6 @@ StringRef versionIn(StringRef name) {
       return field;
   return {};
 }
-
-using PathText = std::array<char, PATH_MAX>;
-
-PathText anchored(const char *path) {
-  PathText text = {};
-  if (!path || !std::strchr(path, '/') || getauxval(AT_SECURE))
-    return text;
-  if (path[0] != '/' && !getcwd(text.data(), text.size()))
-    return {};
-  const size_t length = std::strlen(text.data());
-  std::snprintf(&text[length], text.size() - length, "%s%s", length > 0 ? "/" : "", path);
-  return text;
-}
-
-/// For a script, its interpreter and the script itself. Made at load, because the program may
-/// change its directory or its title; and with no destructor, because a thread may still link at
-/// exit.
-const PathText programPaths[] = {
-    anchored(program_invocation_name),
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives an address as an integer.
-    anchored(reinterpret_cast<const char *>(getauxval(AT_EXECFN)))};
 
 } // namespace
 
@@ -136,10 +107,8 @@ std::vector<std::string> siblingPrefixes(const System &system, StringRef prefix)
 
 std::vector<std::string> prefixesOfProgram(const System &system) {
   std::vector<std::string> prefixes;
-  for (const PathText &text : programPaths) {
-    if (text[0] == '\0')
-      continue;
-    const std::string path = system.absolute(text.data());
+  for (const std::string &program : system.place().programPaths) {
+    const std::string path = system.absolute(program);
     // A wheel's own programs lie among its modules.
     std::string prefix = StringRef(path).rsplit("/lib/python3").first.str();
     if (prefix == path && fileName(parentPath(path)) != "bin")

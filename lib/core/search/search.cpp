@@ -116,6 +116,19 @@ std::vector<std::shared_ptr<const Install>> Search::installs() const {
   return installs;
 }
 
+std::string Search::describe() const {
+  std::string text;
+  for (size_t source = 0; source < sources_.size(); ++source) {
+    const Findings &findings = findingsOf(source);
+    for (const auto *words : {&findings.slips, &findings.ambiguousRoots})
+      text += listInWords(*words) + '\0';
+    for (const SearchStep &step : findings.steps)
+      text += step.origin + '\0' + step.path + '\0' + step.detail + '\0' +
+              (step.install ? step.install->identity() : "") + '\0';
+  }
+  return text;
+}
+
 bool Search::isOutdated() const {
   const auto hasChanged = [&](const SearchStep &step) {
     return step.install && step.install->hasChanged(system_);

@@ -26,6 +26,9 @@ public:
   /// All that `choose` can give, in its order.
   std::vector<std::shared_ptr<const Install>> installs() const;
 
+  /// All that it finds, as bytes that differ if any of it does.
+  std::string describe() const;
+
   /// Whether one of the installs that it has come across has changed since.
   bool isOutdated() const;
 

@@ -230,9 +230,9 @@ Error readBuiltInVariable(const System &system, SearchOptions &options) {
 std::vector<Source> sourcesInOrder(const SearchOptions &options) {
   if (!options.deviceLibPath.empty())
     return {{SourceKind::Given, "--device-lib-path", options.deviceLibPath, AllLayouts,
-             Option::DeviceLibPath}};
+             &Options::deviceLibPath}};
   if (!options.rocmPath.empty())
-    return {{SourceKind::Given, "--rocm-path", options.rocmPath, AllLayouts, Option::RocmPath}};
+    return {{SourceKind::Given, "--rocm-path", options.rocmPath, AllLayouts, &Options::rocmPath}};
   std::vector<Source> sources = standardSources();
   if (!options.builtInRoot.empty() && options.triesBuiltIn.value_or(true))
     sources.push_back(

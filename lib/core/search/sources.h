@@ -41,18 +41,6 @@ struct Source {
   }
 };
 
-struct SearchOptions {
-  std::string deviceLibPath;
-  std::string rocmPath;
-  /// Where the built-in libraries are; empty if this build has none.
-  std::string builtInRoot = {};
-  std::optional<bool> triesBuiltIn = std::nullopt;
-  /// The HIP that the code is for; empty for the machine's.
-  std::string hipLibrary = {};
-
-  bool isExplicit() const { return !deviceLibPath.empty() || !rocmPath.empty(); }
-};
-
 /// Takes what `options` leaves unset from BCRESOLVE_BUILT_IN.
 Error readBuiltInVariable(const System &system, SearchOptions &options);
 

@@ -29,7 +29,7 @@ struct SearchStep {
   std::string detail = {};
   std::shared_ptr<const Install> install = {};
   /// The row of the layout table that matched, if one did.
-  const char *layout = "";
+  std::string layout = {};
   /// For an Empty place: whether the rest of ROCm seems to be there.
   bool looksLikeRocm = false;
   /// For an Empty place: why a folder could not be listed, if one could not.

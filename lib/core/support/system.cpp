@@ -5,6 +5,10 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstring>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,9 +28,46 @@ Environment processEnvironment() {
   return parseEnvironment(getauxval(AT_SECURE) ? nullptr : environ);
 }
 
-System::System(Environment environment, StringRef sysroot) : environment_(std::move(environment)) {
-  // It keeps the working directory of this moment, so that a later chdir moves no relative path.
+namespace {
+
+using PathText = std::array<char, PATH_MAX>;
+
+PathText anchored(const char *path) {
+  PathText text = {};
+  if (!path || !std::strchr(path, '/') || getauxval(AT_SECURE))
+    return text;
+  if (path[0] != '/' && !getcwd(text.data(), text.size()))
+    return {};
+  const size_t length = std::strlen(text.data());
+  std::snprintf(&text[length], text.size() - length, "%s%s", length > 0 ? "/" : "", path);
+  return text;
+}
+
+/// For a script, its interpreter and the script itself. Made at load, because the program may
+/// change its directory or its title; and with no destructor, because a thread may still link at
+/// exit.
+const PathText startPaths[] = {
+    anchored(program_invocation_name),
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives an address as an integer.
+    anchored(reinterpret_cast<const char *>(getauxval(AT_EXECFN)))};
+
+} // namespace
+
+ProcessPlace ProcessPlace::ofThisProcess() {
+  ProcessPlace place;
+  if (PathText folder = {}; getcwd(folder.data(), folder.size()))
+    place.workingDirectory = folder.data();
+  for (const PathText &path : startPaths)
+    if (path[0] != '\0')
+      place.programPaths.emplace_back(path.data());
+  return place;
+}
+
+System::System(Environment environment, StringRef sysroot, ProcessPlace place)
+    : environment_(std::move(environment)), place_(std::move(place)) {
+  // It has a working directory of its own, so that a later chdir moves no relative path.
   files_ = llvm::vfs::createPhysicalFileSystem();
+  std::ignore = files_->setCurrentWorkingDirectory(place_.workingDirectory);
   const std::string root = sysroot.empty() ? pathVariable("BCRESOLVE_SYSROOT") : sysroot.str();
   if (!root.empty())
     sysroot_ = StringRef(absolute(root)).rtrim('/').str();

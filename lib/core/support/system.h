@@ -38,11 +38,21 @@ struct FileStamp {
   bool operator!=(const FileStamp &other) const { return !(*this == other); }
 };
 
+/// What a search takes from its process. A worker is given its host's.
+struct ProcessPlace {
+  std::string workingDirectory;
+  /// The absolute paths that the program was started by.
+  std::vector<std::string> programPaths;
+
+  static ProcessPlace ofThisProcess();
+};
+
 /// Immutable, and safe to share between threads.
 class System {
 public:
   /// An empty `sysroot` means BCRESOLVE_SYSROOT, if that is set.
-  explicit System(Environment environment, StringRef sysroot = {});
+  explicit System(Environment environment, StringRef sysroot = {},
+                  ProcessPlace place = ProcessPlace::ofThisProcess());
 
   /// A system whose only files are `files` (absolute path, contents), which are copied.
   static System inMemory(Environment environment,
@@ -51,6 +61,7 @@ public:
   bool isInMemory() const { return isInMemory_; }
 
   const Environment &environment() const { return environment_; }
+  const ProcessPlace &place() const { return place_; }
   std::optional<std::string> variable(StringRef name) const;
   /// One path, without the white space and quotes that env files leave; empty if it is unset.
   std::string pathVariable(StringRef name) const;
@@ -95,6 +106,7 @@ public:
 
 private:
   Environment environment_;
+  ProcessPlace place_;
   std::shared_ptr<llvm::vfs::FileSystem> files_;
   std::string sysroot_;
   bool isInMemory_ = false;

@@ -1,6 +1,6 @@
 #include "target/machine.h"
 
-#include "support/front_end.h"
+#include "support/options.h"
 #include "target/visible_devices.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -9,6 +9,8 @@ enum Trait : unsigned { Xnack = 1, SramEcc = 2, Flush = 4, Gfx125 = 8 };
 
 struct Row {
   const char *name;
+  /// In a code object's header; 0 if it is not known, and the metadata must say.
+  unsigned elfNumber;
   unsigned firstLlvm;
   unsigned traits = 0;
   const char *family = "";
@@ -19,70 +21,70 @@ struct Row {
 
 // LLVM 9 stands for "9 or earlier": it wrote the oldest libraries that this code is tested with.
 constexpr Row rows[] = {
-    {"gfx600", 9, Flush},
-    {"gfx601", 9, Flush},
-    {"gfx602", 12, Flush},
-    {"gfx700", 9, Flush},
-    {"gfx701", 9, Flush},
-    {"gfx702", 9, Flush},
-    {"gfx703", 9, Flush},
-    {"gfx704", 9, Flush},
-    {"gfx705", 12, Flush},
-    {"gfx801", 9, Xnack},
-    {"gfx802", 9, Flush},
-    {"gfx803", 9, Flush},
-    {"gfx805", 12, Flush},
-    {"gfx810", 9, Xnack | Flush},
-    {"gfx900", 9, Xnack, "gfx9-generic"},
-    {"gfx902", 9, Xnack, "gfx9-generic"},
-    {"gfx904", 9, Xnack, "gfx9-generic"},
-    {"gfx906", 9, Xnack | SramEcc, "gfx9-generic"},
-    {"gfx908", 9, Xnack | SramEcc},
-    {"gfx909", 9, Xnack, "gfx9-generic"},
-    {"gfx90a", 13, Xnack | SramEcc},
-    {"gfx90c", 12, Xnack, "gfx9-generic"},
-    {"gfx940", 15, Xnack | SramEcc, "gfx9-4-generic", 0, 20},
-    {"gfx941", 17, Xnack | SramEcc, "gfx9-4-generic", 0, 20},
-    {"gfx942", 17, Xnack | SramEcc, "gfx9-4-generic"},
-    {"gfx950", 20, Xnack | SramEcc, "gfx9-4-generic"},
-    {"gfx1010", 9, Xnack, "gfx10-1-generic"},
-    {"gfx1011", 9, Xnack, "gfx10-1-generic"},
-    {"gfx1012", 9, Xnack, "gfx10-1-generic"},
-    {"gfx1013", 13, Xnack, "gfx10-1-generic"},
-    {"gfx1030", 11, 0, "gfx10-3-generic"},
-    {"gfx1031", 12, 0, "gfx10-3-generic"},
-    {"gfx1032", 12, 0, "gfx10-3-generic"},
-    {"gfx1033", 12, 0, "gfx10-3-generic"},
-    {"gfx1034", 13, 0, "gfx10-3-generic"},
-    {"gfx1035", 13, 0, "gfx10-3-generic"},
-    {"gfx1036", 15, 0, "gfx10-3-generic"},
-    {"gfx1100", 15, 0, "gfx11-generic"},
-    {"gfx1101", 15, 0, "gfx11-generic"},
-    {"gfx1102", 15, 0, "gfx11-generic"},
-    {"gfx1103", 15, 0, "gfx11-generic"},
-    {"gfx1150", 17, 0, "gfx11-generic"},
-    {"gfx1151", 17, 0, "gfx11-generic"},
-    {"gfx1152", 19, 0, "gfx11-generic"},
-    {"gfx1153", 20, 0, "gfx11-generic"},
-    {"gfx1154", 23, 0, "gfx11-generic"},
-    {"gfx1170", 23, 0, "gfx11-7-generic"},
-    {"gfx1171", 23, 0, "gfx11-7-generic"},
-    {"gfx1172", 23, 0, "gfx11-7-generic"},
-    {"gfx1200", 18, 0, "gfx12-generic"},
-    {"gfx1201", 18, 0, "gfx12-generic"},
-    {"gfx1250", 21, Xnack | SramEcc | Gfx125, "gfx12-5-generic"},
-    {"gfx1250-strict", 24, Xnack | SramEcc | Gfx125},
-    {"gfx1251", 22, Xnack | SramEcc | Gfx125, "gfx12-5-generic"},
-    {"gfx1310", 23, 0, "gfx13-generic"},
-    {"gfx9-generic", 19, Xnack},
-    {"gfx9-4-generic", 20, Xnack | SramEcc, "", 9402},
-    {"gfx10-1-generic", 19, Xnack},
-    {"gfx10-3-generic", 19},
-    {"gfx11-generic", 19, 0, "", 11003},
-    {"gfx11-7-generic", 23},
-    {"gfx12-generic", 19},
-    {"gfx12-5-generic", 23, Xnack | Gfx125},
-    {"gfx13-generic", 23, 0, "", 13100},
+    {"gfx600", 0x20, 9, Flush},
+    {"gfx601", 0x21, 9, Flush},
+    {"gfx602", 0x3a, 12, Flush},
+    {"gfx700", 0x22, 9, Flush},
+    {"gfx701", 0x23, 9, Flush},
+    {"gfx702", 0x24, 9, Flush},
+    {"gfx703", 0x25, 9, Flush},
+    {"gfx704", 0x26, 9, Flush},
+    {"gfx705", 0x3b, 12, Flush},
+    {"gfx801", 0x28, 9, Xnack},
+    {"gfx802", 0x29, 9, Flush},
+    {"gfx803", 0x2a, 9, Flush},
+    {"gfx805", 0x3c, 12, Flush},
+    {"gfx810", 0x2b, 9, Xnack | Flush},
+    {"gfx900", 0x2c, 9, Xnack, "gfx9-generic"},
+    {"gfx902", 0x2d, 9, Xnack, "gfx9-generic"},
+    {"gfx904", 0x2e, 9, Xnack, "gfx9-generic"},
+    {"gfx906", 0x2f, 9, Xnack | SramEcc, "gfx9-generic"},
+    {"gfx908", 0x30, 9, Xnack | SramEcc},
+    {"gfx909", 0x31, 9, Xnack, "gfx9-generic"},
+    {"gfx90a", 0x3f, 13, Xnack | SramEcc},
+    {"gfx90c", 0x32, 12, Xnack, "gfx9-generic"},
+    {"gfx940", 0x40, 15, Xnack | SramEcc, "gfx9-4-generic", 0, 20},
+    {"gfx941", 0x4b, 17, Xnack | SramEcc, "gfx9-4-generic", 0, 20},
+    {"gfx942", 0x4c, 17, Xnack | SramEcc, "gfx9-4-generic"},
+    {"gfx950", 0x4f, 20, Xnack | SramEcc, "gfx9-4-generic"},
+    {"gfx1010", 0x33, 9, Xnack, "gfx10-1-generic"},
+    {"gfx1011", 0x34, 9, Xnack, "gfx10-1-generic"},
+    {"gfx1012", 0x35, 9, Xnack, "gfx10-1-generic"},
+    {"gfx1013", 0x42, 13, Xnack, "gfx10-1-generic"},
+    {"gfx1030", 0x36, 11, 0, "gfx10-3-generic"},
+    {"gfx1031", 0x37, 12, 0, "gfx10-3-generic"},
+    {"gfx1032", 0x38, 12, 0, "gfx10-3-generic"},
+    {"gfx1033", 0x39, 12, 0, "gfx10-3-generic"},
+    {"gfx1034", 0x3e, 13, 0, "gfx10-3-generic"},
+    {"gfx1035", 0x3d, 13, 0, "gfx10-3-generic"},
+    {"gfx1036", 0x45, 15, 0, "gfx10-3-generic"},
+    {"gfx1100", 0x41, 15, 0, "gfx11-generic"},
+    {"gfx1101", 0x46, 15, 0, "gfx11-generic"},
+    {"gfx1102", 0x47, 15, 0, "gfx11-generic"},
+    {"gfx1103", 0x44, 15, 0, "gfx11-generic"},
+    {"gfx1150", 0x43, 17, 0, "gfx11-generic"},
+    {"gfx1151", 0x4a, 17, 0, "gfx11-generic"},
+    {"gfx1152", 0x55, 19, 0, "gfx11-generic"},
+    {"gfx1153", 0x58, 20, 0, "gfx11-generic"},
+    {"gfx1154", 0, 23, 0, "gfx11-generic"},
+    {"gfx1170", 0, 23, 0, "gfx11-7-generic"},
+    {"gfx1171", 0, 23, 0, "gfx11-7-generic"},
+    {"gfx1172", 0, 23, 0, "gfx11-7-generic"},
+    {"gfx1200", 0x48, 18, 0, "gfx12-generic"},
+    {"gfx1201", 0x4e, 18, 0, "gfx12-generic"},
+    {"gfx1250", 0x49, 21, Xnack | SramEcc | Gfx125, "gfx12-5-generic"},
+    {"gfx1250-strict", 0, 24, Xnack | SramEcc | Gfx125},
+    {"gfx1251", 0x5a, 22, Xnack | SramEcc | Gfx125, "gfx12-5-generic"},
+    {"gfx1310", 0, 23, 0, "gfx13-generic"},
+    {"gfx9-generic", 0x51, 19, Xnack},
+    {"gfx9-4-generic", 0x5f, 20, Xnack | SramEcc, "", 9402},
+    {"gfx10-1-generic", 0x52, 19, Xnack},
+    {"gfx10-3-generic", 0x53, 19},
+    {"gfx11-generic", 0x54, 19, 0, "", 11003},
+    {"gfx11-7-generic", 0, 23},
+    {"gfx12-generic", 0x59, 19},
+    {"gfx12-5-generic", 0, 23, Xnack | Gfx125},
+    {"gfx13-generic", 0, 23, 0, "", 13100},
 };
 
 constexpr std::pair<const char *, const char *> aliases[] = {
@@ -132,7 +134,7 @@ std::optional<Processor> findProcessor(StringRef name) {
   Processor processor;
   processor.known = row != std::end(rows);
   // An unknown processor gets the benefit of the doubt, except that gfx12.5 has no wave 64.
-  const Row inferred = {"", 0, Xnack | SramEcc | (*isaNumber / 100 == 125 ? Gfx125 : 0U)};
+  const Row inferred = {"", 0, 0, Xnack | SramEcc | (*isaNumber / 100 == 125 ? Gfx125 : 0U)};
   if (!processor.known)
     row = &inferred;
   processor.name = name.str();
@@ -148,6 +150,11 @@ std::optional<Processor> findProcessor(StringRef name) {
   processor.firstLlvm = row->firstLlvm;
   processor.lastLlvm = row->lastLlvm;
   return processor;
+}
+
+StringRef processorWithElfNumber(unsigned number) {
+  const Row *row = llvm::find_if(rows, [&](const Row &each) { return each.elfNumber == number; });
+  return number != 0 && row != std::end(rows) ? row->name : "";
 }
 
 std::vector<StringRef> knownProcessorNames() {

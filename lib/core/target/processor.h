@@ -35,6 +35,9 @@ struct Processor {
 /// Takes a lower-case name or alias; nothing if it does not have the form of one.
 std::optional<Processor> findProcessor(StringRef name);
 
+/// Empty for a number that is newer than the table. LLVM's own function crashes on those.
+StringRef processorWithElfNumber(unsigned number);
+
 /// The names in the table, without aliases.
 std::vector<StringRef> knownProcessorNames();
 

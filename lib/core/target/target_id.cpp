@@ -1,6 +1,6 @@
 #include "target/target_id.h"
 
-#include "support/front_end.h"
+#include "support/options.h"
 #include "target/products.h"
 
 #include <llvm/ADT/STLExtras.h>

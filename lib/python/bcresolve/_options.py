@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ctypes
+import functools
+import itertools
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypedDict
 
-from ._calls import c_string, c_switch, c_unsigned, check
-from ._errors import Error, ErrorCode
+from ._calls import c_string, c_switch, check
 from ._native import api
 
 
@@ -38,49 +39,42 @@ class Options(TypedDict, total=False):
     built_in: bool | None
     fp_contract: bool | None
     features: str | Iterable[str] | None
+    jobs: int | None
+    save_temps: str | os.PathLike[str] | None
+    timing: bool | None
 
 
-_PATHS = ("device_lib_path", "rocm_path", "sysroot", "hip_library", "cache_dir")
-_NUMBERS = ("llvm_major", "wave_size", "code_object_version")
 _PYTHON_SPELLING = 2
-# In the order of bcr_language and of bcr_switch.
-_LANGUAGES = ("hip", "opencl", "openmp")
-_SWITCHES = (
-    "daz",
-    "finite_only",
-    "unsafe_math",
-    "correctly_rounded_sqrt",
-    "asan",
-    "strict",
-    "require_gpu",
-    "lower_math",
-    "quick",
-    "built_in",
-    "fp_contract",
-)
+# Of bcr_option_fact.
+_NAME, _VALUE = 0, 2
 
 
-def _c_value(name: str, value: Any) -> object:
-    if name in _PATHS:
+@functools.cache
+def _value_kinds() -> dict[str, bytes]:
+    """What follows each option's flag, such as DIR. Nothing follows a switch."""
+    names = itertools.takewhile(bool, (api.bcr_option_get(row, _NAME) for row in itertools.count()))
+    return {name.decode(): api.bcr_option_get(row, _VALUE) for row, name in enumerate(names)}
+
+
+def _as_text(name: str, value: Any) -> bytes | None:
+    kind = _value_kinds()[name]
+    if not kind:
+        return b"1" if c_switch(name, value) else b"0"
+    if kind in (b"DIR", b"FILE"):
         return c_string(value)
-    if name in _NUMBERS:
-        return c_unsigned(name, value)
-    if name == "features":
-        return c_string(value if isinstance(value, str) else ",".join(value))
-    if name == "timeout":
-        return float(value)
-    if name == "environment":
-        entries = [
-            c_string(f"{os.fsdecode(key)}={os.fsdecode(text)}")
-            for key, text in value.items()
-            if text is not None
-        ]
-        return (ctypes.c_char_p * (len(entries) + 1))(*entries, None)
-    if value not in _LANGUAGES:
-        raise Error(
-            ErrorCode.INVALID_ARGUMENT, f"{value!r} is not a language", "use hip, opencl or openmp"
-        )
-    return _LANGUAGES.index(value)
+    if kind == b"LIST" and not isinstance(value, str):
+        return c_string(",".join(value))
+    return None if value == 0 else c_string(str(value))
+
+
+def _set_environment(handle: ctypes.c_void_p, variables: Any) -> None:
+    entries = [
+        c_string(f"{os.fsdecode(key)}={os.fsdecode(text)}")
+        for key, text in variables.items()
+        if text is not None
+    ]
+    array = (ctypes.c_char_p * (len(entries) + 1))(*entries, None)
+    check(api.bcr_options_set_environment(handle, array))
 
 
 def apply_options(handle: ctypes.c_void_p, options: Options) -> None:
@@ -92,7 +86,7 @@ def apply_options(handle: ctypes.c_void_p, options: Options) -> None:
             )
         if value is None:
             continue
-        if name in _SWITCHES:
-            check(api.bcr_options_set_switch(handle, _SWITCHES.index(name), c_switch(name, value)))
+        if name == "environment":
+            _set_environment(handle, value)
         else:
-            check(getattr(api, f"bcr_options_set_{name}")(handle, _c_value(name, value)))
+            check(api.bcr_options_set(handle, name.encode(), _as_text(name, value)))

@@ -5,16 +5,16 @@
 #include "module_using.h"
 #include "plain_link.h"
 
-#include "compat/llvm_compat.h"
-#include "compat/newer_bitcode.h"
-#include "compat/newer_ir.h"
 #include "libraries/fold_controls.h"
 #include "libraries/known_faults.h"
 #include "libraries/target_attributes.h"
 #include "link/convergence.h"
 #include "link/rounding.h"
+#include "llvm_versions/llvm_compat.h"
 #include "search/install.h"
 #include "support/system.h"
+#include "translate/newer_bitcode.h"
+#include "translate/newer_ir.h"
 
 #include <bcresolve/llvm.h>
 #include <llvm/IR/Constants.h>

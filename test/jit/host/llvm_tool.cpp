@@ -1,7 +1,7 @@
 // What the tests need of a host's own LLVM, in one program, because LLVM 23 comes with no tools.
-#include "compat/denormal_modes.h"
-#include "compat/llvm_compat.h"
-#include "compat/newer_bitcode.h"
+#include "llvm_versions/denormal_modes.h"
+#include "llvm_versions/llvm_compat.h"
+#include "translate/newer_bitcode.h"
 
 #include <bcresolve/llvm.h>
 #include <llvm-c/Disassembler.h>

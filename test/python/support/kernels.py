@@ -34,10 +34,12 @@ define float @{name}(float %x) {extra} {{
 
 def slow_module():
     """Takes many seconds to compile."""
-    return "".join(
-        kernel_calling("__ocml_tgamma_f64", "double", f"k{index}").split("\n", 2 * (index > 0))[-1]
+    # No two are the same, or they would be compiled once.
+    kernels = (
+        kernel_calling("__ocml_tgamma_f64", "double", f"k{index}", f'"number"="{index}"')
         for index in range(400)
     )
+    return "".join(text.split("\n", 2 * (index > 0))[-1] for index, text in enumerate(kernels))
 
 
 def save(name, contents):

@@ -1,13 +1,11 @@
-#include "codegen/back_end.h"
+#include "worker/codegen/back_end.h"
 
-#include "codegen/llvm_faults.h"
-#include "compat/back_end_interface.h"
-#include "diagnostics.h"
-#include "reply.h"
+#include "worker/codegen/llvm_faults.h"
+#include "worker/diagnostics.h"
+#include "worker/reply.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -45,23 +43,21 @@ std::string identityOf(const llvm::Module &module, const MachineChoice &choice) 
 
 } // namespace
 
-std::unique_ptr<llvm::TargetMachine> createMachine(const llvm::Triple &triple,
-                                                   const MachineChoice &choice) {
-  // The back end would only warn, and then generate code for no processor in particular.
-  if (llvm::AMDGPU::parseArchAMDGCN(choice.processor) == llvm::AMDGPU::GK_NONE)
-    fail("LLVM " LLVM_VERSION_STRING " cannot generate code for the processor '" +
-         choice.processor + "'");
-
+void initialiseBackEnd() {
   LLVMInitializeAMDGPUTargetInfo();
   LLVMInitializeAMDGPUTarget();
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUAsmPrinter();
-  LLVMInitializeAMDGPUAsmParser(); // For inline assembly.
+  LLVMInitializeAMDGPUAsmParser();
+}
 
+std::unique_ptr<llvm::TargetMachine> createMachine(const llvm::Triple &triple,
+                                                   const MachineChoice &choice) {
+  initialiseBackEnd();
   std::string problem;
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, problem);
   if (!target)
-    fail(problem);
+    abandon(problem);
   llvm::TargetOptions options;
   options.MCOptions.AsmVerbose = choice.writesAssembly;
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
@@ -86,7 +82,7 @@ BackEnd::BackEnd(const llvm::Module &module, const MachineChoice &choice)
   if (machine().addPassesToEmitFile(passes, parts_->stream, nullptr,
                                     choice.writesAssembly ? llvm::CodeGenFileType::AssemblyFile
                                                           : llvm::CodeGenFileType::ObjectFile))
-    fail("this LLVM cannot write AMDGPU object files");
+    abandon("this LLVM cannot write AMDGPU object files");
 }
 
 BackEnd::~BackEnd() = default;

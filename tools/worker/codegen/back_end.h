@@ -2,6 +2,8 @@
 // kept.
 #pragma once
 
+#include "protocol/messages.h"
+
 #include <list>
 #include <memory>
 #include <string>
@@ -14,13 +16,8 @@ class Triple;
 
 namespace bcresolve::worker {
 
-struct MachineChoice {
-  std::string processor;
-  std::string features;
-  /// 0 to 3.
-  unsigned level = 0;
-  bool writesAssembly = false;
-};
+/// Also what reading a module's assembly needs.
+void initialiseBackEnd();
 
 std::unique_ptr<llvm::TargetMachine> createMachine(const llvm::Triple &triple,
                                                    const MachineChoice &choice);

@@ -1,5 +1,9 @@
-#include "codegen/causes.h"
+#include "worker/codegen/causes.h"
 
+#include "link/exports.h"
+#include "link/maths_table.h"
+
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
@@ -108,16 +112,15 @@ std::optional<Cause> findCauseIn(const Instruction &instruction) {
 
 /// The back end has no instruction for some types of these, and no libm to call.
 bool isMathsIntrinsic(const llvm::IntrinsicInst &call) {
-  namespace id = llvm::Intrinsic;
-  return llvm::is_contained({id::sin, id::cos, id::tan, id::asin, id::acos, id::atan, id::atan2,
-                             id::sinh, id::cosh, id::tanh, id::sincos, id::pow, id::exp, id::exp2,
-                             id::exp10, id::log, id::log2, id::log10},
-                            call.getIntrinsicID());
+  const llvm::StringRef name = call.getCalledFunction()->getName();
+  const MathsFunction *maths = isConstrainedIntrinsic(name) ? nullptr : findMathsIntrinsic(name);
+  return maths && llvm::any_of(maths->backEnd, [](const BackEndSupport &support) {
+           return support.compilesFrom > LLVM_VERSION_MAJOR;
+         });
 }
 
 /// What the back end takes in most cases, and so is the cause only if nothing else is.
 std::optional<Cause> findLikelyCauseIn(const Instruction &instruction) {
-  constexpr unsigned sharedAddressSpace = 3;
   for (const llvm::Value *operand : instruction.operand_values())
     if (const auto *variable = dyn_cast<llvm::GlobalVariable>(operand->stripInBoundsOffsets());
         variable && variable->getAddressSpace() == sharedAddressSpace &&
@@ -134,7 +137,6 @@ std::optional<Cause> findLikelyCauseIn(const Instruction &instruction) {
 } // namespace
 
 std::optional<Cause> findCause(const llvm::Module &module, const llvm::Function *function) {
-  constexpr unsigned sharedAddressSpace = 3;
   for (const llvm::GlobalVariable &variable : module.globals())
     if (!function && variable.getAddressSpace() == sharedAddressSpace &&
         variable.hasInitializer() && !isa<llvm::UndefValue>(variable.getInitializer()))

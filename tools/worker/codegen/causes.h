@@ -12,7 +12,7 @@ class Module;
 namespace bcresolve::worker {
 
 struct Cause {
-  /// One of the codes in driver/worker_protocol.h.
+  /// One of those in back_end_errors.cpp.
   const char *code;
   /// A type, an intrinsic or a variable.
   std::string subject;

@@ -1,7 +1,8 @@
-#include "codegen/elf_link.h"
+#include "worker/codegen/elf_link.h"
 
-#include "codegen/prepare.h"
-#include "reply.h"
+#include "link/exports.h"
+#include "worker/codegen/back_end_errors.h"
+#include "worker/reply.h"
 
 #include <lld/Common/Driver.h>
 #include <llvm/ADT/StringSet.h>
@@ -23,8 +24,9 @@ int checkSystemCall(int result, const char *purpose) {
   if (result >= 0)
     return result;
   const std::string reason = llvm::sys::StrError();
-  reply("shortage", "");
-  fail(llvm::Twine("cannot prepare code generation: cannot ") + purpose + ": " + reason);
+  endWith({BCR_ERROR_CHILD_PROCESS,
+           compose("cannot prepare code generation: cannot {0}: {1}", purpose, reason),
+           shortageAdvice});
 }
 
 int createMemoryFile(const char *name) {
@@ -42,13 +44,13 @@ std::unique_ptr<llvm::MemoryBuffer> archiveOf(llvm::ArrayRef<std::string> object
   std::vector<llvm::NewArchiveMember> members;
   for (const std::string &object : objects)
     members.emplace_back(llvm::MemoryBufferRef(object, "object"));
-  return orFail(llvm::writeArchiveToBuffer(members, llvm::SymtabWritingMode::NoSymtab,
-                                           llvm::object::Archive::K_GNU, /*Deterministic=*/true,
-                                           /*Thin=*/false),
-                "cannot gather the objects");
+  return orAbandon(llvm::writeArchiveToBuffer(members, llvm::SymtabWritingMode::NoSymtab,
+                                              llvm::object::Archive::K_GNU, /*Deterministic=*/true,
+                                              /*Thin=*/false),
+                   "cannot gather the objects");
 }
 
-void runLld(const std::string &input) {
+Error runLld(const std::string &input) {
   std::string messages;
   llvm::raw_string_ostream stream(messages);
   // Lets lld return from a fatal error instead of exiting.
@@ -62,10 +64,13 @@ void runLld(const std::string &input) {
   llvm::outs().flush();
 
   const llvm::StringRef text = llvm::StringRef(messages).trim();
+  if (!result.canRunAgain)
+    abandon("lld has failed: " + text);
   if (result.retCode != 0)
-    fail(text.empty() ? "lld failed without a message" : text);
+    return llvm::createStringError(text);
   if (!text.empty())
-    reply("warning", text);
+    report().journal.warnings.push_back(backEndWarning(text));
+  return Error::success();
 }
 
 } // namespace
@@ -77,10 +82,10 @@ std::vector<std::string> undefinedSymbols(llvm::ArrayRef<std::string> objects) {
   llvm::StringSet<> settled;
   for (const std::string &object : objects) {
     const auto file =
-        orFail(llvm::object::ObjectFile::createObjectFile({object, "object"}), context);
+        orAbandon(llvm::object::ObjectFile::createObjectFile({object, "object"}), context);
     for (const Symbol &symbol : file->symbols()) {
-      const llvm::StringRef name = orFail(symbol.getName(), context);
-      const uint32_t flags = orFail(symbol.getFlags(), context);
+      const llvm::StringRef name = orAbandon(symbol.getName(), context);
+      const uint32_t flags = orAbandon(symbol.getFlags(), context);
       // lld gives a weak, hidden one the address 0.
       const bool isOptional = (flags & Symbol::SF_Weak) && (flags & Symbol::SF_Hidden);
       if (!(flags & Symbol::SF_Undefined) && (flags & Symbol::SF_Global))
@@ -90,30 +95,30 @@ std::vector<std::string> undefinedSymbols(llvm::ArrayRef<std::string> objects) {
     }
   }
   llvm::erase_if(names, [&](const std::string &name) {
-    return isDefinedByLinker(name) || !settled.insert(name).second;
+    return isLinkerSymbol(name) || !settled.insert(name).second;
   });
   return names;
 }
 
-ElfLinker::ElfLinker() {
-  // With it set, lld would write an archive of its inputs.
-  unsetenv("LLD_REPRODUCE");
-  checkSystemCall(dup2(createMemoryFile("code-object"), STDOUT_FILENO), "redirect lld's output");
-  input_ = createMemoryFile("objects");
-}
-
-std::string ElfLinker::link(llvm::ArrayRef<std::string> objects) {
-  // lld unlinks its output path, even "-". No file of that name can exist here.
-  if (chdir("/proc/self/fd") != 0) {
-    const std::string reason = llvm::sys::StrError();
-    reply("no-proc", "");
-    fail("cannot enter /proc/self/fd, where lld reads its input: " + reason);
-  }
-  refill(input_, archiveOf(objects)->getBuffer());
+Expected<std::string> linkObjects(ArrayRef<std::string> objects) {
+  static const int input = [] {
+    // With it set, lld would write an archive of its inputs.
+    unsetenv("LLD_REPRODUCE");
+    checkSystemCall(dup2(createMemoryFile("code-object"), STDOUT_FILENO), "redirect lld's output");
+    // lld unlinks its output path, even "-". No file of that name can exist here.
+    if (chdir("/proc/self/fd") != 0)
+      endWith({BCR_ERROR_CHILD_PROCESS,
+               "cannot enter /proc/self/fd, where lld reads its input: " + llvm::sys::StrError(),
+               "mount it: mount -t proc proc /proc"});
+    return createMemoryFile("objects");
+  }();
+  refill(input, archiveOf(objects)->getBuffer());
   refill(STDOUT_FILENO, "");
-  runLld(std::to_string(input_));
-  return orFail(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(std::to_string(STDOUT_FILENO))),
-                "cannot read lld's output")
+  if (Error error = runLld(std::to_string(input)))
+    return error;
+  return orAbandon(
+             llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(std::to_string(STDOUT_FILENO))),
+             "cannot read lld's output")
       ->getBuffer()
       .str();
 }

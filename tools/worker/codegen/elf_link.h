@@ -1,25 +1,15 @@
 // From relocatable objects to a loadable one, without touching the disk.
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-
-#include <string>
-#include <vector>
+#include "support/diagnostic.h"
 
 namespace bcresolve::worker {
 
 /// What one of `objects` needs and none defines.
-std::vector<std::string> undefinedSymbols(llvm::ArrayRef<std::string> objects);
+std::vector<std::string> undefinedSymbols(ArrayRef<std::string> objects);
 
-/// Takes over the process's standard output and working directory.
-class ElfLinker {
-public:
-  ElfLinker();
-
-  std::string link(llvm::ArrayRef<std::string> objects);
-
-private:
-  int input_;
-};
+/// The first call takes over the process's standard output and working directory. An error is in
+/// lld's words.
+Expected<std::string> linkObjects(ArrayRef<std::string> objects);
 
 } // namespace bcresolve::worker

@@ -1,4 +1,4 @@
-#include "codegen/enqueued_blocks.h"
+#include "worker/codegen/enqueued_blocks.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstrTypes.h>

@@ -1,15 +1,15 @@
-#include "codegen/library_functions.h"
+#include "worker/codegen/library_functions.h"
 
-#include "codegen/quick_pipeline.h"
-#include "os/records.h"
-#include "reply.h"
+#include "worker/codegen/quick_pipeline.h"
+#include "worker/link/extract.h"
+#include "worker/reply.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace bcresolve::worker {
 namespace {
@@ -27,73 +27,31 @@ constexpr const char *forbiddenUsage[] = {
     "num_agpr",      "private_seg_size",  "uses_flat_scratch", "has_dyn_sized_stack",
     "has_recursion", "has_indirect_call", "num_named_barrier"};
 
-/// Copies what a function reaches, in the order of first use and with no trace of its module.
-class Extractor final : public llvm::ValueMaterializer {
-public:
-  explicit Extractor(llvm::Module &into) : into_(into) {}
-
-  /// Null if it reaches what is not a function or a constant.
-  llvm::Function *extract(const llvm::Function &function) {
-    auto *root = llvm::cast<llvm::Function>(map(&function));
-    // The list grows meanwhile.
-    for (size_t index = 0; index < pending_.size(); ++index) // NOLINT(modernize-loop-convert)
-      define(*pending_[index]);
-    return isPlain_ ? root : nullptr;
-  }
-
-  llvm::Value *materialize(llvm::Value *value) override {
-    const auto *global = llvm::dyn_cast<llvm::GlobalValue>(value);
-    if (!global)
+/// A module with no trace of the function's own; null if it reaches what is neither a function nor
+/// a constant.
+std::unique_ptr<llvm::Module> copyAlone(const llvm::Function &function) {
+  std::unique_ptr<llvm::Module> module = extract({&function});
+  constexpr const char *versionFlag = "amdhsa_code_object_version";
+  llvm::Metadata *version = module->getModuleFlag(versionFlag);
+  llvm::StripDebugInfo(*module);
+  while (!module->named_metadata_empty())
+    module->eraseNamedMetadata(&*module->named_metadata_begin());
+  module->addModuleFlag(llvm::Module::Error, versionFlag, version);
+  size_t count = 0;
+  for (llvm::GlobalValue &global : module->global_values()) {
+    auto *callee = llvm::dyn_cast<llvm::Function>(&global);
+    auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
+    if (callee ? callee->isDeclaration() && !callee->isIntrinsic()
+               : !variable || !variable->isConstant() || !variable->hasDefinitiveInitializer())
       return nullptr;
-    const bool isDefined = !global->isDeclaration();
-    const auto linkage =
-        isDefined ? llvm::GlobalValue::InternalLinkage : llvm::GlobalValue::ExternalLinkage;
-    const std::string name =
-        isDefined ? "part" + std::to_string(pending_.size()) : global->getName().str();
-    if (isDefined)
-      pending_.push_back(global);
-    if (const auto *function = llvm::dyn_cast<llvm::Function>(global)) {
-      isPlain_ &= isDefined || function->isIntrinsic();
-      return llvm::Function::Create(function->getFunctionType(), linkage, name, into_);
-    }
-    const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(global);
-    isPlain_ &= variable && variable->isConstant() && variable->hasDefinitiveInitializer();
-    auto *copy = new llvm::GlobalVariable(
-        into_, global->getValueType(), /*isConstant=*/true, linkage, nullptr, name, nullptr,
-        llvm::GlobalValue::NotThreadLocal, global->getAddressSpace());
-    copy->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
-    copy->setAlignment(variable ? variable->getAlign() : std::nullopt);
-    return copy;
-  }
-
-private:
-  llvm::Value *map(const llvm::Value *value) {
-    return llvm::MapValue(value, values_, llvm::RF_None, nullptr, this);
-  }
-
-  void define(const llvm::GlobalValue &global) {
-    if (const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&global))
-      llvm::cast<llvm::GlobalVariable>(map(variable))
-          ->setInitializer(llvm::cast<llvm::Constant>(map(variable->getInitializer())));
-    const auto *function = llvm::dyn_cast<llvm::Function>(&global);
-    if (!function)
-      return;
-    auto *copy = llvm::cast<llvm::Function>(map(function));
-    for (const auto &[from, to] : llvm::zip(function->args(), copy->args()))
-      values_[&from] = &to;
-    llvm::SmallVector<llvm::ReturnInst *> returns;
-    llvm::CloneFunctionInto(copy, function, values_, llvm::CloneFunctionChangeType::ClonedModule,
-                            returns, "", nullptr, nullptr, this);
-    copy->setLinkage(llvm::GlobalValue::InternalLinkage);
     // Nothing but a leaf does without a stack.
-    copy->removeFnAttr(llvm::Attribute::NoInline);
+    if (callee)
+      callee->removeFnAttr(llvm::Attribute::NoInline);
+    if (!global.isDeclaration() && global.getName() != function.getName())
+      global.setName("part" + std::to_string(count++));
   }
-
-  llvm::Module &into_;
-  llvm::ValueToValueMapTy values_;
-  std::vector<const llvm::GlobalValue *> pending_;
-  bool isPlain_ = true;
-};
+  return module;
+}
 
 bool isSelfContained(const llvm::Function &function) {
   return llvm::all_of(hiddenInputs,
@@ -122,28 +80,17 @@ bool readUsage(const llvm::object::ELF64LEObjectFile &file, LibraryFunction &fun
   const char *const context = "cannot read the generated object";
   llvm::StringMap<uint64_t> usage;
   for (const llvm::object::SymbolRef &symbol : file.symbols()) {
-    llvm::StringRef name = orFail(symbol.getName(), context);
-    if (orFail(symbol.getFlags(), context) & llvm::object::SymbolRef::SF_Undefined)
+    llvm::StringRef name = orAbandon(symbol.getName(), context);
+    if (orAbandon(symbol.getFlags(), context) & llvm::object::SymbolRef::SF_Undefined)
       return false;
     if (name.consume_front(function.name + "."))
-      usage[name] = orFail(symbol.getValue(), context);
+      usage[name] = orAbandon(symbol.getValue(), context);
   }
   function.registers.vgprs = usage.lookup("num_vgpr");
   function.registers.sgprs = usage.lookup("numbered_sgpr");
   return function.registers.vgprs > 0 && function.registers.sgprs > 0 &&
          llvm::all_of(forbiddenUsage,
                       [&](const char *key) { return usage.count(key) && usage.lookup(key) == 0; });
-}
-
-/// lld would add each object's metadata note to the kernels', and old runtimes read only one.
-void excludeNotes(const llvm::object::ELF64LEObjectFile &file, std::string &object) {
-  for (const auto &section : orFail(file.getELFFile().sections(), "cannot read the sections"))
-    if (section.sh_type == llvm::ELF::SHT_NOTE) {
-      auto changed = section;
-      changed.sh_flags = changed.sh_flags | llvm::ELF::SHF_EXCLUDE;
-      const auto offset = reinterpret_cast<const char *>(&section) - object.data();
-      std::memcpy(&object[offset], &changed, sizeof changed);
-    }
 }
 
 /// LLVM counts registers through such an alias, but its calls still go to the alias's own name.
@@ -165,34 +112,14 @@ void countAs(llvm::Function &counted, llvm::Function &declaration) {
 
 } // namespace
 
-LibraryFunction LibraryFunction::parse(llvm::StringRef bytes) {
-  const std::optional<Records> records = Records::parse(bytes);
-  if (!records)
-    fail("the machine code of a library function is damaged");
-  return {records->valueOf("name").str(), RegisterCounts::parse(records->valueOf("registers")),
-          records->all("attribute"), records->valueOf("object").str()};
-}
-
-std::string LibraryFunction::serialise() const {
-  Records records;
-  records.add("name", name).add("registers", registers.str()).add("object", object);
-  for (const std::string &attribute : attributes)
-    records.add("attribute", attribute);
-  return records.serialise();
-}
-
-std::string compileAlone(const llvm::Function &function, const MachineChoice &choice,
-                         BackEnds &backEnds) {
-  const llvm::Module &source = *function.getParent();
-  llvm::Module module("function", source.getContext());
-  module.setTargetTriple(source.getTargetTriple());
-  module.setDataLayout(source.getDataLayout());
-  constexpr const char *versionFlag = "amdhsa_code_object_version";
-  module.addModuleFlag(llvm::Module::Error, versionFlag, source.getModuleFlag(versionFlag));
-  llvm::Function *copy = Extractor(module).extract(function);
-  if (!copy)
-    return "";
-  copy->setName(function.getName());
+LibraryFunction compileAlone(const llvm::Function &function, const MachineChoice &choice,
+                             BackEnds &backEnds) {
+  LibraryFunction inlined{function.getName().str()};
+  const std::unique_ptr<llvm::Module> alone = copyAlone(function);
+  if (!alone)
+    return inlined;
+  llvm::Module &module = *alone;
+  llvm::Function *copy = module.getFunction(function.getName());
   copy->setLinkage(llvm::GlobalValue::ExternalLinkage);
   copy->setVisibility(llvm::GlobalValue::HiddenVisibility);
   copy->removeFnAttr(llvm::Attribute::AlwaysInline);
@@ -200,19 +127,19 @@ std::string compileAlone(const llvm::Function &function, const MachineChoice &ch
   BackEnd &backEnd = backEnds.forModule(module, choice);
   optimiseQuickly(module, backEnd.machine(), choice.level);
   if (copy->getInstructionCount() < smallestWorthACall || !isSelfContained(*copy))
-    return "";
-  LibraryFunction compiled{function.getName().str(), {}, {}, {}};
+    return inlined;
+  LibraryFunction compiled = inlined;
   for (const llvm::Attribute &attribute : copy->getAttributes().getFnAttrs())
     if (attribute.isStringAttribute() && attribute.getKindAsString().starts_with(inputPrefix))
       compiled.attributes.push_back(attribute.getKindAsString().str());
   keepUsageSymbols(*copy);
   compiled.object = backEnd.generate(module);
-  const auto file = orFail(llvm::object::ELF64LEObjectFile::create({compiled.object, "function"}),
-                           "cannot read the generated object");
+  const auto file =
+      orAbandon(llvm::object::ELF64LEObjectFile::create({compiled.object, "function"}),
+                "cannot read the generated object");
   if (!readUsage(file, compiled))
-    return "";
-  excludeNotes(file, compiled.object);
-  return compiled.serialise();
+    return inlined;
+  return compiled;
 }
 
 void describeInputs(llvm::Module &module, llvm::ArrayRef<LibraryFunction> functions) {
@@ -226,7 +153,7 @@ void describeInputs(llvm::Module &module, llvm::ArrayRef<LibraryFunction> functi
 }
 
 void reserveRegistersFor(llvm::Module &module, llvm::ArrayRef<LibraryFunction> functions) {
-  RegisterCounts most;
+  Registers most;
   std::vector<llvm::Function *> called;
   for (const LibraryFunction &function : functions)
     if (llvm::Function *declaration = module.getFunction(function.name)) {
@@ -244,7 +171,7 @@ void reserveRegistersFor(llvm::Module &module, llvm::ArrayRef<LibraryFunction> f
   first.addFnAttr(llvm::Attribute::NoRecurse);
   llvm::IRBuilder<>(llvm::BasicBlock::Create(module.getContext(), "", &first)).CreateUnreachable();
   std::string directives;
-  const auto set = [&](const char *key, unsigned value) {
+  const auto set = [&](const char *key, uint64_t value) {
     directives += llvm::formatv(".set {0}.{1}, {2}\n", first.getName(), key, value);
   };
   set("num_vgpr", most.vgprs);

@@ -1,6 +1,6 @@
-#include "codegen/llvm_faults.h"
+#include "worker/codegen/llvm_faults.h"
 
-#include "reply.h"
+#include "worker/diagnostics.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
@@ -130,11 +130,11 @@ void prepareSanitizedLds(llvm::Module &module, llvm::TargetMachine &machine) {
             llvm::any_of(call->args(), isLdsPointer))
           missed.push_back(&instruction);
   const auto refuse = [](const llvm::Instruction &instruction, llvm::StringRef subject) {
-    reply("cause", "sanitized-lds");
-    reply("subject", subject);
-    reply("in-function", instruction.getFunction()->getName());
-    fail(
-        "under AddressSanitizer, LDS is moved to global memory, and this access would stay behind");
+    endInBackEnd(
+        {"under AddressSanitizer, LDS is moved to global memory, and this access would "
+         "stay behind",
+         /*isCrash=*/false,
+         Cause{"sanitized-lds", subject.str(), instruction.getFunction()->getName().str()}});
   };
   for (llvm::Function &function : module)
     for (const llvm::Instruction &instruction : llvm::instructions(function))

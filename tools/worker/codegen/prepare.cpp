@@ -1,8 +1,8 @@
-#include "codegen/prepare.h"
+#include "worker/codegen/prepare.h"
 
-#include "codegen/enqueued_blocks.h"
 #include "link/exports.h"
-#include "optimise.h"
+#include "worker/codegen/enqueued_blocks.h"
+#include "worker/optimise.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
@@ -18,8 +18,6 @@ namespace {
 
 using llvm::Function;
 using llvm::GlobalValue;
-
-constexpr unsigned sharedAddressSpace = 3;
 
 /// The runtime finds a kernel by its descriptor and its metadata, and an alias has neither.
 void giveKernelAliasesBodies(llvm::Module &module) {
@@ -205,9 +203,9 @@ void prepareForOptimiser(llvm::Module &module) {
   });
   upgradeEnqueuedBlocks(module);
   giveKernelAliasesBodies(module);
+  settleWeakConstants(module);
   exportWhatHostsLookUp(module);
   internaliseHelpers(module);
-  settleWeakConstants(module);
   callAliaseesDirectly(module);
   hideWeakReferences(module);
   foldLinkedControls(module);
@@ -225,10 +223,6 @@ void prepareForBackEnd(llvm::Module &module, llvm::TargetMachine &machine, unsig
   // -O0 keeps dead functions, which must count neither as dropped nor as users of a symbol.
   eraseUnreachable(module);
   dropCompletionAction(module);
-}
-
-bool isDefinedByLinker(llvm::StringRef symbol) {
-  return isLinkerSymbol(symbol);
 }
 
 } // namespace bcresolve::worker

@@ -13,7 +13,4 @@ namespace bcresolve::worker {
 void prepareForOptimiser(llvm::Module &module);
 void prepareForBackEnd(llvm::Module &module, llvm::TargetMachine &machine, unsigned level);
 
-/// Whether lld itself defines `symbol` when something refers to it.
-bool isDefinedByLinker(llvm::StringRef symbol);
-
 } // namespace bcresolve::worker

@@ -1,26 +1,13 @@
-#include "codegen/register_reserve.h"
+#include "worker/codegen/register_reserve.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
-
-#include <sstream>
 
 namespace bcresolve::worker {
 
-RegisterCounts RegisterCounts::parse(llvm::StringRef text) {
-  RegisterCounts counts;
-  std::istringstream(text.str()) >> counts.vgprs >> counts.agprs >> counts.sgprs;
-  return counts;
-}
-
-std::string RegisterCounts::str() const {
-  return llvm::formatv("{0} {1} {2}", vgprs, agprs, sgprs);
-}
-
-void reserveForExternalCalls(llvm::Module &module, RegisterCounts counts) {
+void reserveForExternalCalls(llvm::Module &module, Registers counts) {
   llvm::LLVMContext &context = module.getContext();
   auto *type = llvm::FunctionType::get(llvm::Type::getVoidTy(context), false);
   llvm::Function &standIn = *llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage,

@@ -1,7 +1,8 @@
-#include "codegen/register_scan.h"
+#include "worker/codegen/register_scan.h"
 
-#include "compat/back_end_interface.h"
-#include "reply.h"
+#include "link/foreign_symbols.h"
+#include "llvm_versions/back_end_interface.h"
+#include "worker/reply.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -25,19 +26,19 @@ namespace {
 constexpr const char *unreadable = "cannot read an object";
 
 /// `name` is LLVM's, such as "VGPR4_VGPR5".
-void countRegister(llvm::StringRef name, RegisterCounts &counts) {
+void countRegister(llvm::StringRef name, Registers &counts) {
   for (llvm::StringRef part : llvm::split(name, '_')) {
-    unsigned *count = part.consume_front("VGPR")   ? &counts.vgprs
+    uint64_t *count = part.consume_front("VGPR")   ? &counts.vgprs
                       : part.consume_front("AGPR") ? &counts.agprs
                       : part.consume_front("SGPR") ? &counts.sgprs
                                                    : nullptr;
-    if (unsigned number = 0; count && !part.getAsInteger(10, number))
+    if (uint64_t number = 0; count && !part.getAsInteger(10, number))
       *count = std::max(*count, number + 1);
   }
 }
 
 struct FunctionScan {
-  RegisterCounts registers;
+  Registers registers;
   bool isKernel = false;
   bool hasInvalidInstruction = false;
   /// gfx1250 reaches registers beyond 256 through a mode, so the count is too low.
@@ -66,28 +67,33 @@ public:
           tableOf(machine_->getMCSubtargetInfo()), context_));
   }
 
-  /// By name.
-  llvm::StringMap<FunctionScan> scan(llvm::StringRef object) const {
+  /// Adds its functions, by name.
+  void scan(llvm::StringRef object, llvm::StringMap<FunctionScan> &functions) const {
     const auto file =
-        orFail(llvm::object::ELF64LEObjectFile::create({object, "object"}), unreadable);
-    llvm::StringMap<FunctionScan> functions;
+        orAbandon(llvm::object::ELF64LEObjectFile::create({object, "object"}), unreadable);
     for (const llvm::object::ELFSymbolRef &symbol : file.symbols()) {
-      llvm::StringRef name = orFail(symbol.getName(), unreadable);
-      const auto section = orFail(symbol.getSection(), unreadable);
+      llvm::StringRef name = orAbandon(symbol.getName(), unreadable);
+      const auto section = orAbandon(symbol.getSection(), unreadable);
       if (section == file.section_end())
         continue;
       if (symbol.getELFType() == llvm::ELF::STT_FUNC)
-        scanCode(orFail(section->getContents(), unreadable)
-                     .substr(orFail(symbol.getValue(), unreadable) - section->getAddress(),
+        scanCode(orAbandon(section->getContents(), unreadable)
+                     .substr(orAbandon(symbol.getValue(), unreadable) - section->getAddress(),
                              symbol.getSize()),
                  functions[name]);
       else if (name.consume_back(".kd"))
         functions[name].isKernel = true;
     }
-    return functions;
   }
 
 private:
+  const Registers &countsFor(llvm::MCRegister named) const {
+    const auto [entry, isNew] = counts_.try_emplace(named.id());
+    if (isNew)
+      countRegister(tableOf(machine_->getMCRegisterInfo()).getName(named), entry->second);
+    return entry->second;
+  }
+
   void scanCode(llvm::StringRef code, FunctionScan &scan) const {
     for (uint64_t size = 0; !code.empty(); code = code.substr(size)) {
       llvm::MCInst instruction;
@@ -105,8 +111,7 @@ private:
         continue;
       for (const llvm::MCOperand &operand : instruction)
         if (operand.isReg())
-          countRegister(tableOf(machine_->getMCRegisterInfo()).getName(operand.getReg()),
-                        scan.registers);
+          scan.registers.raiseTo(countsFor(operand.getReg()));
     }
   }
 
@@ -115,6 +120,7 @@ private:
   const std::unique_ptr<llvm::TargetMachine> machine_;
   llvm::MCContext context_;
   std::unique_ptr<llvm::MCDisassembler> disassembler_;
+  mutable llvm::DenseMap<unsigned, Registers> counts_;
 };
 
 llvm::StringRef symbolOf(const llvm::Value &global) {
@@ -123,7 +129,7 @@ llvm::StringRef symbolOf(const llvm::Value &global) {
 
 /// Raises the counts of each function to those of all that it can call.
 void addCallees(const llvm::Module &module, llvm::StringMap<FunctionScan> &functions) {
-  RegisterCounts throughPointer;
+  Registers throughPointer;
   for (const auto &[name, scan] : functions)
     if (const llvm::Function *known = module.getFunction(name);
         known && !scan.isKernel &&
@@ -150,28 +156,34 @@ void addCallees(const llvm::Module &module, llvm::StringMap<FunctionScan> &funct
 
 } // namespace
 
-RegisterCounts scanFunctions(llvm::StringRef object, const MachineChoice &choice) {
-  RegisterCounts counts;
-  for (const auto &[name, scan] : Scanner::of(choice).scan(object)) {
+Expected<Registers> scanFunctions(StringRef object, const MachineChoice &choice) {
+  llvm::StringMap<FunctionScan> functions;
+  Scanner::of(choice).scan(object, functions);
+  Registers counts;
+  for (const auto &[name, scan] : functions) {
     if (scan.isKernel)
       continue;
-    if (scan.hasInvalidInstruction || scan.switchesBanks) {
-      reply("cause", "uncounted-object");
-      reply("in-function", name);
-      fail(scan.switchesBanks ? "it uses more than 256 vector registers"
-                              : "it cannot be disassembled for " + choice.processor);
-    }
+    if (scan.hasInvalidInstruction || scan.switchesBanks)
+      return fail(
+          BCR_ERROR_CODE_GENERATION,
+          compose("{0} is in an object whose use of registers cannot be counted",
+                  readableName(name)),
+          "give its LLVM IR in the place of the object",
+          {{"reason", scan.switchesBanks ? "it uses more than 256 vector registers"
+                                         : "it cannot be disassembled for " + choice.processor}});
     counts.raiseTo(scan.registers);
   }
   return counts;
 }
 
-std::map<std::string, RegisterCounts>
-scanKernels(llvm::StringRef codeObject, const llvm::Module *module, const MachineChoice &choice) {
-  llvm::StringMap<FunctionScan> functions = Scanner::of(choice).scan(codeObject);
+std::map<std::string, Registers>
+scanKernels(ArrayRef<StringRef> objects, const llvm::Module *module, const MachineChoice &choice) {
+  llvm::StringMap<FunctionScan> functions;
+  for (const StringRef object : objects)
+    Scanner::of(choice).scan(object, functions);
   if (module)
     addCallees(*module, functions);
-  std::map<std::string, RegisterCounts> kernels;
+  std::map<std::string, Registers> kernels;
   for (const auto &[name, scan] : functions)
     if (scan.isKernel)
       kernels[name.str()] = scan.registers;

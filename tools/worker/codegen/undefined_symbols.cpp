@@ -1,7 +1,6 @@
-#include "codegen/undefined_symbols.h"
+#include "worker/codegen/undefined_symbols.h"
 
 #include "link/exports.h"
-#include "reply.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Instruction.h>
@@ -16,7 +15,6 @@ using llvm::GlobalValue;
 std::vector<const GlobalValue *> undefinedIn(const llvm::Module &module,
                                              const llvm::StringSet<> &others) {
   // The launch provides shared memory, and the back end lowers OpenCL's printf.
-  constexpr unsigned sharedAddressSpace = 3;
   std::vector<const GlobalValue *> found;
   for (const GlobalValue &global : module.global_values())
     if (const StringRef name = global.getName();
@@ -46,17 +44,17 @@ const llvm::Function *smallestKernelReaching(const GlobalValue &global) {
   return smallest;
 }
 
-void refuse(llvm::ArrayRef<const GlobalValue *> undefined) {
-  for (const GlobalValue *global : undefined)
-    reply("undefined", global->getName());
-  if (!undefined.empty())
-    finish();
+Names namesOf(llvm::ArrayRef<const GlobalValue *> globals) {
+  Names names;
+  for (const GlobalValue *global : globals)
+    names.push_back(global->getName().str());
+  return names;
 }
 
 } // namespace
 
-void refuseUndefinedEarly(const llvm::Module &module, const llvm::StringSet<> &others,
-                          llvm::function_ref<void(llvm::Module &)> optimise) {
+Names findUndefinedEarly(const llvm::Module &module, const llvm::StringSet<> &others,
+                         llvm::function_ref<void(llvm::Module &)> optimise) {
   // Each costs a walk over the module, and an error names only so many.
   constexpr size_t mostTried = 12;
   const std::vector<const GlobalValue *> undefined = undefinedIn(module, others);
@@ -68,7 +66,7 @@ void refuseUndefinedEarly(const llvm::Module &module, const llvm::StringSet<> &o
     return llvm::isa<llvm::Function>(global) && isKernel(global) && !kernels.contains(&global);
   };
   if (kernels.empty() || llvm::none_of(module, isLeftOut))
-    return;
+    return {};
   llvm::ValueToValueMapTy copies;
   const auto trial =
       llvm::CloneModule(module, copies, [&](const GlobalValue *each) { return !isLeftOut(*each); });
@@ -77,20 +75,20 @@ void refuseUndefinedEarly(const llvm::Module &module, const llvm::StringSet<> &o
   llvm::erase_if(remaining, [&](const GlobalValue *each) {
     return !llvm::is_contained(undefined, module.getNamedValue(each->getName()));
   });
-  refuse(remaining);
+  return namesOf(remaining);
 }
 
-void refuseUndefined(const llvm::Module &module, const llvm::StringSet<> &others) {
-  refuse(undefinedIn(module, others));
+Names findUndefined(const llvm::Module &module, const llvm::StringSet<> &others) {
+  return namesOf(undefinedIn(module, others));
 }
 
-void refuseUnknownIntrinsics(const llvm::Module &module) {
+Names findUnknownIntrinsics(const llvm::Module &module) {
   std::vector<const GlobalValue *> unknown;
   for (const llvm::Function &function : module)
     if (function.isIntrinsic() && function.getIntrinsicID() == llvm::Intrinsic::not_intrinsic &&
         !function.use_empty())
       unknown.push_back(&function);
-  refuse(unknown);
+  return namesOf(unknown);
 }
 
 } // namespace bcresolve::worker

@@ -1,9 +1,10 @@
-// An undefined symbol is an error only if its use survives optimisation. These find that out before
-// the slow steps, and end the worker with a reply that names each.
+// Finds undefined symbols before the back end spends its time on the module.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringSet.h>
+
+#include <vector>
 
 namespace llvm {
 class Module;
@@ -11,15 +12,17 @@ class Module;
 
 namespace bcresolve::worker {
 
-/// `others` are the symbols that the link will add. `optimise` is tried on the smallest kernel that
-/// reaches each undefined one.
-void refuseUndefinedEarly(const llvm::Module &module, const llvm::StringSet<> &others,
-                          llvm::function_ref<void(llvm::Module &)> optimise);
+using Names = std::vector<std::string>;
 
-/// For a module that has been optimised.
-void refuseUndefined(const llvm::Module &module, const llvm::StringSet<> &others);
+/// What `module` uses, and neither it nor `others` nor the linker defines.
+Names findUndefined(const llvm::Module &module, const llvm::StringSet<> &others = {});
 
-/// The back end would call one as a function, and crashes if it takes metadata.
-void refuseUnknownIntrinsics(const llvm::Module &module);
+/// The same before the optimiser, which may yet drop a use: `optimise` is tried on the smallest
+/// kernel that reaches each. It may miss some, and never finds too many.
+Names findUndefinedEarly(const llvm::Module &module, const llvm::StringSet<> &others,
+                         llvm::function_ref<void(llvm::Module &)> optimise);
+
+/// The back end would take them for ordinary functions, or crash.
+Names findUnknownIntrinsics(const llvm::Module &module);
 
 } // namespace bcresolve::worker

@@ -1,9 +1,8 @@
-#include "execute/execute.h"
+#include "worker/execute/execute.h"
 
-#include "execute/hostcall.h"
-#include "execute/printf.h"
-#include "launch/launch_protocol.h"
-#include "reply.h"
+#include "worker/execute/hostcall.h"
+#include "worker/execute/printf.h"
+#include "worker/reply.h"
 
 #include <bcresolve/error_code.h>
 #include <llvm/Support/MathExtras.h>
@@ -39,8 +38,8 @@ bcr_error_code errorCodeOf(FaultKind kind) {
 }
 
 [[noreturn]] void failForMemory() {
-  reply("code", std::to_string(BCR_ERROR_OUT_OF_MEMORY));
-  fail("the emulator has no memory for the kernel's buffers");
+  endWith({BCR_ERROR_OUT_OF_MEMORY, "the emulator has no memory for the kernel's buffers",
+           shortageAdvice});
 }
 
 template <typename Item> Item takeItem(StringRef &bytes) {
@@ -58,22 +57,17 @@ Fault tooMuchOutput() {
 /// A loaded code object, its memory, and the services of a runtime.
 class Execution {
 public:
-  Execution(const Records &request, emulator::Image image)
+  Execution(const ExecuteRequest &request, emulator::Image image)
       : request_(request), image_(std::move(image)) {
-    dispatch_.processor = request.valueOf("processor").str();
+    dispatch_.processor = request.processor;
     dispatch_.memory = image_.segments;
-    dispatch_.file = request.valueOf("code-object");
+    dispatch_.file = *request.codeObject;
     dispatch_.fileBase = image_.memory.address();
     dispatch_.serveHost = [this] { return serveHost(); };
-    int64_t milliseconds = 0;
-    request.valueOf("milliseconds").getAsInteger(10, milliseconds);
-    dispatch_.timeLimit = std::chrono::milliseconds(milliseconds);
-
-    StringRef layout = request.valueOf("layout");
-    for (const std::string &name : request.all("buffer-name")) {
-      const auto buffer = takeItem<launch_buffer>(layout);
+    dispatch_.timeLimit = std::chrono::milliseconds(request.milliseconds);
+    for (const auto &[buffer, name] : llvm::zip(request.layout, request.bufferNames)) {
       char *data = allocate(buffer.size, buffer.is_writable, name);
-      llvm::copy(request.valueOf("memory").substr(buffer.start, buffer.size), data);
+      llvm::copy(StringRef(*request.memory).substr(buffer.start, buffer.size), data);
       buffers_.emplace_back(data, buffer.size);
     }
   }
@@ -111,13 +105,13 @@ public:
 
   StringRef output() const { return StringRef(output_).take_front(LAUNCH_MAX_OUTPUT_BYTES); }
 
-  void replyWithResults() const {
-    std::string memory;
-    memory.reserve(request_.valueOf("memory").size());
+  Executed results() const {
+    Executed done;
+    done.instructions = instructions_;
+    done.memory.reserve(request_.memory->size());
     for (const StringRef buffer : buffers_)
-      memory += buffer;
-    reply("memory", memory);
-    reply("instructions", std::to_string(instructions_));
+      done.memory += buffer;
+    return done;
   }
 
 private:
@@ -189,12 +183,12 @@ private:
       return tooMuchOutput();
     if (used > 0 &&
         !printRecords({reinterpret_cast<const char *>(printfBuffer_) + printfHeaderBytes, used},
-                      request_.all("format"), output_))
+                      request_.printfFormats, output_))
       return Fault{FaultKind::Memory, "printf's buffer does not hold what its formats say"};
     return output_.size() > LAUNCH_MAX_OUTPUT_BYTES ? std::optional(tooMuchOutput()) : std::nullopt;
   }
 
-  const Records &request_;
+  const ExecuteRequest &request_;
   const emulator::Image image_;
   emulator::Dispatch dispatch_;
   std::vector<Buffer> owned_;
@@ -207,30 +201,25 @@ private:
   uint64_t instructions_ = 0;
 };
 
-void replyWithFault(const Fault &fault) {
-  reply("error", "on the emulator, " + fault.str());
-  reply("code", std::to_string(errorCodeOf(fault.kind)));
-  if (fault.kind == FaultKind::TimeLimit)
-    reply("out-of-time", "");
+Executed failureFrom(const Fault &fault) {
+  return {errorCodeOf(fault.kind), "on the emulator, " + fault.str(),
+          fault.kind == FaultKind::TimeLimit};
 }
 
 } // namespace
 
-void execute(const Records &request) {
-  std::variant<emulator::Image, Fault> loaded = emulator::load(request.valueOf("code-object"));
+Executed execute(const ExecuteRequest &request) {
+  std::variant<emulator::Image, Fault> loaded = emulator::load(*request.codeObject);
   if (const auto *fault = std::get_if<Fault>(&loaded))
-    return replyWithFault(*fault);
+    return failureFrom(*fault);
   Execution execution(request, std::get<emulator::Image>(std::move(loaded)));
   std::optional<Fault> fault;
-  for (const auto &[kernel, descriptor, dispatch] :
-       llvm::zip(request.all("kernel"), request.all("descriptor"), request.all("dispatch")))
+  for (const KernelRun &run : request.runs)
     if (!fault)
-      fault = execution.run(kernel, descriptor, dispatch);
-  reply("output", execution.output());
-  if (fault)
-    replyWithFault(*fault);
-  else
-    execution.replyWithResults();
+      fault = execution.run(run.kernel, run.descriptor, run.dispatch);
+  Executed done = fault ? failureFrom(*fault) : execution.results();
+  done.output = execution.output().str();
+  return done;
 }
 
 } // namespace bcresolve::worker

@@ -1,11 +1,10 @@
 // Runs kernels on the emulator, in place of a GPU and its runtime.
 #pragma once
 
-#include "os/records.h"
+#include "protocol/messages.h"
 
 namespace bcresolve::worker {
 
-/// launch/launch_protocol.h describes the request and the reply.
-void execute(const Records &request);
+Executed execute(const ExecuteRequest &request);
 
 } // namespace bcresolve::worker

@@ -1,7 +1,7 @@
-#include "execute/hostcall.h"
+#include "worker/execute/hostcall.h"
 
-#include "execute/printf.h"
-#include "launch/launch_protocol.h"
+#include "protocol/launch_layout.h"
+#include "worker/execute/printf.h"
 
 #include <llvm/Support/MathExtras.h>
 

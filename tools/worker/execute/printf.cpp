@@ -1,6 +1,6 @@
-#include "execute/printf.h"
+#include "worker/execute/printf.h"
 
-#include "launch/launch_protocol.h"
+#include "protocol/launch_layout.h"
 
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/StringExtras.h>

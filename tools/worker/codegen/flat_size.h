@@ -1,0 +1,32 @@
+// How large a function would be with every call inlined.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace llvm {
+class Function;
+class Instruction;
+} // namespace llvm
+
+namespace bcresolve::worker {
+
+/// In instructions. LLVM takes worse than linear time over one function, and past this that shows.
+inline constexpr uint64_t inliningBudget = 20000;
+
+/// Null unless `instruction` calls a function of the module directly.
+llvm::Function *definedCallee(const llvm::Instruction &instruction);
+
+class FlatSizes {
+public:
+  enum class Libraries { Inlined, AsCalls };
+  explicit FlatSizes(Libraries libraries = Libraries::Inlined) : libraries_(libraries) {}
+
+  /// Far over any budget for one that is recursive.
+  uint64_t of(const llvm::Function &function, unsigned depth = 0);
+
+private:
+  const Libraries libraries_;
+  llvm::DenseMap<const llvm::Function *, uint64_t> known_;
+};
+
+} // namespace bcresolve::worker

@@ -1,0 +1,196 @@
+#include "worker/link/split.h"
+
+#include "link/exports.h"
+#include "protocol/placeholders.h"
+#include "worker/link/extract.h"
+
+#include <llvm/ADT/EquivalenceClasses.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+namespace bcresolve::worker {
+namespace {
+
+using Globals = std::vector<const llvm::GlobalValue *>;
+
+bool isUsedList(const llvm::Value &value) {
+  return isOneOf(value.getName(), {"llvm.used", "llvm.compiler.used"});
+}
+
+template <typename Test> bool hasCall(const llvm::Function &function, Test test) {
+  return llvm::any_of(llvm::instructions(function), [&](const llvm::Instruction &instruction) {
+    const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return call && test(*call);
+  });
+}
+
+/// A relocation names a symbol, and a directive can define one.
+bool mayUseSymbols(const llvm::CallBase &call) {
+  const auto *assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
+  if (!assembly)
+    return false;
+  const StringRef text = assembly->getAsmString();
+  for (size_t at = text.find('.'); at != StringRef::npos; at = text.find('.', at + 1))
+    if (at == 0 || !llvm::isAlnum(text[at - 1]))
+      return true;
+  return text.contains('@') || text.contains("s_call") || text.contains("branch");
+}
+
+bool isReachedByPointer(const llvm::Function &function) {
+  return function.hasAddressTaken(nullptr, false, true, /*IgnoreLLVMUsed=*/true) ||
+         hasCall(function, [](const llvm::CallBase &call) { return call.isIndirectCall(); });
+}
+
+/// Whether a second one could not be told from the first.
+bool mayBeCopied(const llvm::GlobalValue &global) {
+  if (const auto *function = llvm::dyn_cast<llvm::Function>(&global))
+    return !isKernel(*function) && !function->isInterposable();
+  const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
+  constexpr uint64_t largestCopiedBytes = 16 << 10;
+  return variable && (variable->getAddressSpace() == sharedAddressSpace ||
+                      (variable->isConstant() && variable->hasLocalLinkage() &&
+                       variable->hasAtLeastLocalUnnamedAddr() &&
+                       variable->getDataLayout().getTypeAllocSize(variable->getValueType()) <=
+                           largestCopiedBytes));
+}
+
+/// The globals that must be defined once, in classes that must share a part.
+class Ties {
+public:
+  explicit Ties(const llvm::Module &module) {
+    const llvm::GlobalValue *firstByPointer = nullptr, *firstInSection = nullptr;
+    for (const llvm::GlobalValue &global : module.global_values()) {
+      if (global.isDeclarationForLinker() || isUsedList(global))
+        continue;
+      const auto *function = llvm::dyn_cast<llvm::Function>(&global);
+      if (function && isReachedByPointer(*function))
+        tie(&global, firstByPointer = firstByPointer ? firstByPointer : &global);
+      // Code may go by their order there.
+      if (global.hasSection())
+        tie(&global, firstInSection = firstInSection ? firstInSection : &global);
+      if (!mayBeCopied(global))
+        tie(&global, &global);
+    }
+    // The list grows meanwhile.
+    for (size_t index = 0; index < tied_.size(); ++index) // NOLINT(modernize-loop-convert)
+      tieUsers(*tied_[index]);
+  }
+
+  /// Null for one that is tied to nothing.
+  const llvm::GlobalValue *leaderOf(const llvm::GlobalValue &global) const {
+    return tied_.contains(&global) ? classes_.getLeaderValue(&global) : nullptr;
+  }
+
+private:
+  void tie(const llvm::GlobalValue *first, const llvm::GlobalValue *second) {
+    tied_.insert(first);
+    classes_.unionSets(second, first);
+  }
+
+  void tieUsers(const llvm::GlobalValue &global) {
+    llvm::SmallSetVector<const llvm::User *, 8> users(llvm::from_range, global.users());
+    for (size_t index = 0; index < users.size(); ++index) {
+      const llvm::User *user = users[index];
+      if (const auto *instruction = llvm::dyn_cast<llvm::Instruction>(user))
+        tie(instruction->getFunction(), &global);
+      else if (!llvm::isa<llvm::GlobalValue>(user))
+        users.insert_range(user->users());
+      else if (!isUsedList(*user))
+        tie(llvm::cast<llvm::GlobalValue>(user), &global);
+    }
+  }
+
+  llvm::SetVector<const llvm::GlobalValue *> tied_;
+  llvm::EquivalenceClasses<const llvm::GlobalValue *> classes_;
+};
+
+/// What llvm.used and llvm.compiler.used name, in that order.
+using UsedLists = std::array<llvm::SmallPtrSet<const llvm::GlobalValue *, 4>, 2>;
+
+UsedLists usedListsOf(const llvm::Module &module) {
+  UsedLists lists;
+  for (const bool isCompilers : {false, true}) {
+    llvm::SmallVector<llvm::GlobalValue *> members;
+    llvm::collectUsedGlobalVariables(module, members, isCompilers);
+    lists[isCompilers].insert_range(members);
+  }
+  return lists;
+}
+
+/// One for each class with a kernel, and then one for all else that must be there.
+std::vector<Globals> rootsOfParts(const llvm::Module &module, const UsedLists &used) {
+  const Ties ties(module);
+  llvm::MapVector<const llvm::GlobalValue *, Globals> classes;
+  for (const llvm::Function &function : module)
+    if (isKernel(function) && !function.isDeclarationForLinker())
+      classes.try_emplace(ties.leaderOf(function));
+  if (classes.size() < 2)
+    return {};
+  Globals rest;
+  for (const llvm::GlobalValue &global : module.global_values()) {
+    const llvm::GlobalValue *leader = ties.leaderOf(global);
+    const bool isExported =
+        !global.isDiscardableIfUnused() && global.getAddressSpace() != sharedAddressSpace;
+    if (global.isDeclarationForLinker() || isUsedList(global))
+      continue;
+    if (leader && classes.contains(leader))
+      classes[leader].push_back(&global);
+    else if (leader || isExported || used[0].contains(&global) || used[1].contains(&global))
+      rest.push_back(&global);
+  }
+  std::vector<Globals> parts;
+  for (auto &[leader, members] : classes)
+    parts.push_back(std::move(members));
+  if (!rest.empty())
+    parts.push_back(std::move(rest));
+  return parts;
+}
+
+bool mustStayWhole(const llvm::Module &module) {
+  // Each part repeats the units of debug information.
+  constexpr ptrdiff_t mostUnits = 8;
+  const auto units = module.debug_compile_units();
+  // The back end numbers the formats of OpenCL's printf through the module.
+  const llvm::Function *printf = module.getFunction("printf");
+  return (printf && printf->isDeclaration() && !printf->use_empty()) || !module.ifunc_empty() ||
+         std::distance(units.begin(), units.end()) > mostUnits;
+}
+
+} // namespace
+
+bool hasHiddenTies(const llvm::Module &module) {
+  return !module.getModuleInlineAsm().empty() || module.getModuleFlag("openmp-device") ||
+         llvm::any_of(
+             module.global_values(),
+             [](const auto &each) { return each.getName().contains(placeholderPrefix); }) ||
+         llvm::any_of(module, [](const llvm::Function &function) {
+           return function.hasFnAttribute(llvm::Attribute::SanitizeAddress) ||
+                  hasCall(function, mayUseSymbols);
+         });
+}
+
+void forEachPart(llvm::Module &module, llvm::function_ref<void(llvm::Module &)> take) {
+  const UsedLists used = usedListsOf(module);
+  const std::vector<Globals> parts =
+      mustStayWhole(module) ? std::vector<Globals>() : rootsOfParts(module, used);
+  if (parts.empty())
+    take(module);
+  for (const Globals &roots : parts) {
+    const std::unique_ptr<llvm::Module> part = extract(roots);
+    std::array<std::vector<llvm::GlobalValue *>, 2> kept;
+    for (const llvm::GlobalValue *root : roots)
+      for (const bool isCompilers : {false, true})
+        if (used[isCompilers].contains(root))
+          kept[isCompilers].push_back(part->getNamedValue(root->getName()));
+    llvm::appendToUsed(*part, kept[0]);
+    llvm::appendToCompilerUsed(*part, kept[1]);
+    take(*part);
+  }
+}
+
+} // namespace bcresolve::worker
