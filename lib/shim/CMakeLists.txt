@@ -1,5 +1,6 @@
 add_library(bcresolve-shim MODULE
   answer.c
+  caller.c
   choice.c
   command_line.c
   folder_view.c
@@ -8,6 +9,7 @@ add_library(bcresolve-shim MODULE
   host_llvm.c
   listing.c
   log.c
+  objects.c
   paths.c
   real.c
   redirect.c

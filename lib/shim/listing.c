@@ -2,9 +2,9 @@
 
 #include "plan/release_table.h"
 #include "shim/answer.h"
+#include "shim/caller.h"
 #include "shim/folder_view.h"
 #include "shim/gate.h"
-#include "shim/host_llvm.h"
 #include "shim/log.h"
 #include "shim/paths.h"
 #include "shim/real.h"

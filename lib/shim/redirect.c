@@ -1,11 +1,11 @@
 #include "shim/redirect.h"
 
 #include "shim/answer.h"
+#include "shim/caller.h"
 #include "shim/choice.h"
 #include "shim/command_line.h"
 #include "shim/folder_view.h"
 #include "shim/gate.h"
-#include "shim/host_llvm.h"
 #include "shim/log.h"
 #include "shim/paths.h"
 

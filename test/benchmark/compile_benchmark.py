@@ -145,7 +145,7 @@ def measure_interrupts(places, delays):
     compile_one = compilers.wheel(places)
     slow_module = "declare double @__ocml_tgamma_f64(double)\n" + "".join(
         f"define amdgpu_kernel void @k{index}(ptr addrspace(1) %out, double %x) {{\n"
-        "%y = call double @__ocml_tgamma_f64(double %x)\n"
+        f"%z = fadd double %x, {index}.0\n%y = call double @__ocml_tgamma_f64(double %z)\n"
         "store double %y, ptr addrspace(1) %out\nret void }\n"
         for index in range(400)
     )

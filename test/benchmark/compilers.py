@@ -1,19 +1,20 @@
 """The contestants of compile_benchmark.py. Each gives a function from bitcode to a code object."""
 
 import ctypes
+import functools
 import subprocess
 import sys
+import time
 from ctypes import byref, c_bool, c_size_t, c_uint64, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
-
-TARGET = "gfx90a"
 
 
 @dataclass
 class Places:
     build: Path
     scratch: Path
+    target: str = "gfx90a"
 
     @property
     def libraries(self):
@@ -21,8 +22,9 @@ class Places:
 
     def link_options(self):
         """For clang's driver, which comgr has inside."""
-        stems = ["ocml", "ockl", "oclc_isa_version_90a", "oclc_abi_version_500"]
-        stems += ["oclc_finite_only_off", "oclc_unsafe_math_off", "oclc_wavefrontsize64_on"]
+        stems = ["ocml", "ockl", f"oclc_isa_version_{self.target[3:]}", "oclc_abi_version_500"]
+        stems += ["oclc_finite_only_off", "oclc_unsafe_math_off"]
+        stems += [f"oclc_wavefrontsize64_{'on' if self.target.startswith('gfx9') else 'off'}"]
         stems += ["oclc_correctly_rounded_sqrt_on"]
         prefix = ("-Xclang", "-mlink-builtin-bitcode", "-Xclang")
         return [word for stem in stems for word in (*prefix, f"{self.libraries / stem}.bc")]
@@ -53,7 +55,7 @@ def comgr(places):
         call("set_data_name", data, b"kernel.bc")
         call("data_set_add", sets[0], data)
         action = create("create_action_info")
-        call("action_info_set_isa_name", action, f"amdgcn-amd-amdhsa--{TARGET}".encode())
+        call("action_info_set_isa_name", action, f"amdgcn-amd-amdhsa--{places.target}".encode())
         call("action_info_set_language", action, llvm_ir)
         for step, options in steps:
             array = (ctypes.c_char_p * len(options))(*options)
@@ -77,7 +79,7 @@ def clang(places):
     command = [
         "clang-22",
         "--target=amdgcn-amd-amdhsa",
-        f"-mcpu={TARGET}",
+        f"-mcpu={places.target}",
         "-O3",
         "-nogpulib",
         "-w",
@@ -104,17 +106,19 @@ def recipe(places):
     return compile_one
 
 
+def create_handle(library, name, *arguments):
+    handle = c_void_p()
+    assert not getattr(library, name)(*arguments, byref(handle))
+    return handle
+
+
 def c_api(places, quick=False, cache_dir=None):
     """The build's own library and worker, with nothing between them and the caller."""
     library = ctypes.CDLL(next(places.build.glob("lib*/libbcresolve.so.0")))
     library.bcr_output_data.restype = c_void_p
     quick_switch = 8
 
-    def create(name, *arguments):
-        handle = c_void_p()
-        assert not getattr(library, name)(*arguments, byref(handle))
-        return handle
-
+    create = functools.partial(create_handle, library)
     options = create("bcr_options_create")
     library.bcr_options_set_device_lib_path(options, bytes(places.libraries))
     library.bcr_options_set_cache_dir(options, cache_dir and bytes(cache_dir))
@@ -123,7 +127,7 @@ def c_api(places, quick=False, cache_dir=None):
 
     def compile_one(bitcode):
         module = create("bcr_module_from_memory", bitcode, c_size_t(len(bitcode)), None)
-        output = create("bcr_compile", resolver, TARGET.encode(), module, 3)
+        output = create("bcr_compile", resolver, places.target.encode(), module, 3)
         code = ctypes.string_at(library.bcr_output_data(output), library.bcr_output_size(output))
         library.bcr_output_destroy(output)
         library.bcr_module_destroy(module)
@@ -132,9 +136,32 @@ def c_api(places, quick=False, cache_dir=None):
     return compile_one
 
 
-def wheel(places, **options):
+def part_times(places, bitcode):
+    """With one worker: when the first part starts, and when each ends."""
+    library = ctypes.CDLL(next(places.build.glob("lib*/libbcresolve.so.0")))
+    create = functools.partial(create_handle, library)
+    options = create("bcr_options_create")
+    library.bcr_options_set(options, b"device_lib_path", bytes(places.libraries))
+    library.bcr_options_set(options, b"jobs", b"1")
+    resolver, code_object = create("bcr_resolver_create", options), 2
+    job = create("bcr_job_create", code_object)
+    module = create("bcr_module_from_memory", bitcode, c_size_t(len(bitcode)), None)
+    library.bcr_job_add_input(job, module)
+    library.bcr_job_add_target(job, places.target.encode())
+    times = []
+    note = ctypes.CFUNCTYPE(None)(lambda: times.append(time.perf_counter()))
+    library.bcr_job_set_part_progress(job, note, None)
+    create("bcr_build", resolver, job)
+    return times
+
+
+def import_wheel(places):
     sys.path.insert(0, str(places.build / "test/python/site"))
     import bcresolve
 
-    resolver = bcresolve.Resolver(device_lib_path=places.libraries, **options)
-    return lambda bitcode: resolver.compile(bitcode, TARGET).data
+    return bcresolve
+
+
+def wheel(places, **options):
+    resolver = import_wheel(places).Resolver(device_lib_path=places.libraries, **options)
+    return lambda bitcode: resolver.compile(bitcode, places.target).data

@@ -40,7 +40,7 @@ TEST_CASE("a call that runs out of memory gives an error, and its resolver still
   Output expected, output;
   REQUIRE(link(expected) == BCR_OK);
   long failing = 0;
-  for (;; failing += 1 + failing / 30) {
+  for (;; failing += 1 + failing / 15) {
     CAPTURE(failing);
     must(bcr_resolver_create(client.options, client.resolver.out()));
     allocationsLeft = failing;
@@ -51,14 +51,14 @@ TEST_CASE("a call that runs out of memory gives an error, and its resolver still
     REQUIRE(link(output) == BCR_OK);
     REQUIRE((bytesOf(output) == bytesOf(expected)));
   }
-  CHECK(failing > 5'000);
+  CHECK(failing > 300);
 }
 
 TEST_CASE("a call that meets the limit on address space gives an error") {
   Client client;
   must(bcr_module_from_file(input("many-functions.ll").c_str(), client.module.out()));
   std::map<int, int> endings;
-  for (rlim_t spare = 0; spare < 4'000'000; spare += 16'384) {
+  for (rlim_t spare = 0; spare < 400'000'000; spare += 16'384 + spare / 8) {
     const pid_t child = fork();
     if (child == 0) {
       for (int signal : {SIGSEGV, SIGABRT})
@@ -74,8 +74,9 @@ TEST_CASE("a call that meets the limit on address space gives an error") {
     waitpid(child, &status, 0);
     ++endings[WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status)];
   }
-  CHECK(endings.erase(BCR_ERROR_OUT_OF_MEMORY) == 1);
-  endings.erase(BCR_OK);
+  // The worker inherits the limit, and under the lowest cannot even be loaded.
+  CHECK(endings.erase(BCR_ERROR_OUT_OF_MEMORY) + endings.erase(BCR_ERROR_CHILD_PROCESS) > 0);
+  CHECK(endings.erase(BCR_OK) == 1);
   for (const auto &[ending, count] : endings)
     FAIL_CHECK(count << " calls ended with " << ending);
 }

@@ -81,9 +81,13 @@ TEST_CASE("a closed pipe or a limit on files gives an error, and no signal") {
   CHECK(withLimit(RLIMIT_FSIZE, 100,
                   [&] { return codeOf(bcr_output_write(output, file.c_str())); }) == BCR_ERROR_IO);
   CHECK(entriesOf(client.scratch.root()) == std::set<std::string>{"opt"});
-  checkAdvice(withLimit(RLIMIT_FSIZE, 100, [&] { return compile(client); }), "too large", "ulimit");
-  checkAdvice(withLimit(RLIMIT_NOFILE, 18, [&] { return compile(client); }), "open files",
-              "ulimit");
+  // A worker has the limits that its host had when it started.
+  const auto compileWithin = [](int resource, rlim_t most) {
+    const Client fresh;
+    return withLimit(resource, most, [&] { return compile(fresh); });
+  };
+  checkAdvice(compileWithin(RLIMIT_FSIZE, 100), "too large", "ulimit");
+  checkAdvice(compileWithin(RLIMIT_NOFILE, 18), "open files", "ulimit");
   leftovers.checkNone();
 
   const Client logging(Variables{{"BCRESOLVE_DEBUG", "1"}});

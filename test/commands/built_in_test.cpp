@@ -56,9 +56,12 @@ TEST_CASE("the built-in libraries can be left out") {
   CHECK(chosenFor(scratch, {"gfx942"}, {{"BCRESOLVE_BUILT_IN", "True"}}) == builtInFolder());
   CHECK_THAT(scratch.bcresolve({"ls", "gfx942"}, {{"BCRESOLVE_BUILT_IN", "never"}}).err,
              mentions("BCRESOLVE_BUILT_IN is 'never'"));
-  CHECK(scratch
+}
+
+TEST_CASE("run hands --no-built-in on to its program", "[uninstrumented]") {
+  CHECK(Scratch()
             .bcresolve({"run", "--no-built-in", "printenv", "BCRESOLVE_BUILT_IN"},
-                       {{"BCRESOLVE_BUILT_IN", "1"}, {"ASAN_OPTIONS", "verify_asan_link_order=0"}})
+                       {{"BCRESOLVE_BUILT_IN", "1"}})
             .out == "0\n");
 }
 

@@ -224,8 +224,8 @@ TEST_CASE("bad usage exits with 2") {
   for (const Words &row : std::vector<Words>{{"--wave=48", "48", "32 or 64"},
                                              {"--code-object-version=3", "3", "4, 5 or 6"},
                                              {"-O7", "7", "--help"},
-                                             {"--llvm=new", "new", "--help"},
-                                             {"--language=cuda", "cuda", "--help"},
+                                             {"--llvm=new", "new", "whole number"},
+                                             {"--language=cuda", "cuda", "hip, opencl or openmp"},
                                              {"--fastmath", "--fastmath", "--help"}})
     workspace.checkRefused(compile + Words{row[0]}, 2, row[1], row[2]);
   checkRefusal(workspace.bcresolve(compile), 2, "--output", "--help");

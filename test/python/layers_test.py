@@ -6,8 +6,9 @@ from parts import SOURCE
 
 # Each may include only itself and those before it.
 LAYERS = [
-    *("support", "target", "search", "plan", "compat", "libraries", "link", "resolver"),
-    *("os", "object", "emulator", "driver", "handover", "launch", "verify", "doctor", "capi"),
+    *("support", "target", "search", "plan", "llvm_versions", "translate", "libraries", "link"),
+    *("resolver", "os", "object", "emulator", "protocol", "driver", "export", "launch", "checks"),
+    "capi",
 ]
 CORE = LAYERS[: LAYERS.index("os")]
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # The caller sets `work`.
 # What the checks of JAX and TensorFlow share. Both run on real HIP, the mock driver and the emulator.
 
 build=$(readlink -f "${BCRESOLVE_BUILD_DIR:-build}")

@@ -1,14 +1,54 @@
 #include "machine.h"
 
+#include <fcntl.h>
 #include <filesystem>
+#include <fstream>
+#include <sched.h>
+#include <sys/mount.h>
+#include <unistd.h>
 
 namespace bcresolve::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool enterOwnMounts() {
+  const uid_t user = getuid();
+  const gid_t group = getgid();
+  if (unshare(CLONE_NEWNS) != 0) {
+    if (unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0)
+      return false;
+    std::ofstream("/proc/self/setgroups") << "deny";
+    std::ofstream("/proc/self/uid_map") << user << ' ' << user << " 1";
+    std::ofstream("/proc/self/gid_map") << group << ' ' << group << " 1";
+  }
+  return mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0;
+}
+
+/// Programs would find the real machine's ROCm. So this process and its children get an /opt of
+/// their own, with all else that is in the real one.
+void hideRealRocm() {
+  std::error_code ignored;
+  std::vector<fs::path> rocms, others;
+  for (const auto &entry : fs::directory_iterator("/opt", ignored))
+    (entry.path().filename().string().rfind("rocm", 0) == 0 ? rocms : others).push_back(entry);
+  if (rocms.empty())
+    return;
+  const int real = enterOwnMounts() ? open("/opt", O_PATH | O_CLOEXEC) : -1;
+  if (real < 0 || mount("none", "/opt", "tmpfs", 0, "mode=755") != 0)
+    skipForLackOf("a mount namespace, to hide " + rocms.front().string());
+  for (const fs::path &other : others) {
+    const fs::path source = fs::path("/proc/self/fd") / std::to_string(real) / other.filename();
+    if (fs::is_directory(source, ignored) && fs::create_directory(other))
+      CHECK(mount(source.c_str(), other.c_str(), nullptr, MS_BIND | MS_REC, nullptr) == 0);
+  }
+  close(real);
+}
+
+} // namespace
 
 Machine::Machine(const Words &releases) {
-  std::error_code ignored;
-  for (const auto &entry : std::filesystem::directory_iterator("/opt", ignored))
-    if (entry.path().filename().string().rfind("rocm", 0) == 0)
-      skipForLackOf("a machine without " + entry.path().string());
+  hideRealRocm();
   for (const std::string &release : releases)
     addLibraries(folderOf(release), release);
   makeFolder("work");

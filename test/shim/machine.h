@@ -13,8 +13,7 @@ inline const Words noRocm;
 
 class Machine : public Scratch {
 public:
-  /// With each of `releases` in /opt/rocm-RELEASE. Skips the test if the real machine has a ROCm in
-  /// /opt, since programs would then find that one.
+  /// With each of `releases` in /opt/rocm-RELEASE. The real machine's are hidden.
   explicit Machine(const Words &releases = {"5.2.3", "6.4.3"});
 
   /// Relative to the sysroot.

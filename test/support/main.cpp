@@ -8,7 +8,19 @@ namespace {
 
 /// CTest's SKIP_RETURN_CODE.
 constexpr int skippedStatus = 77;
-bool anySkipped = false;
+bool anySkipped = false, isSkipping = false, anyFailed = false;
+
+/// Catch2 counts a skip from inside an assertion as a failure, so its own total cannot be used.
+struct FailureListener final : Catch::TestEventListenerBase {
+  using TestEventListenerBase::TestEventListenerBase;
+  void sectionStarting(const Catch::SectionInfo & /*section*/) override { isSkipping = false; }
+  bool assertionEnded(const Catch::AssertionStats &assertion) override {
+    anyFailed |= !isSkipping && !assertion.assertionResult.isOk();
+    return true;
+  }
+};
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): the only way to register one.
+CATCH_REGISTER_LISTENER(FailureListener)
 
 } // namespace
 
@@ -17,15 +29,14 @@ void bcresolve::test::skipForLackOf(const std::string &part) {
   if (ci && *ci)
     FAIL("in CI a skip is a failure, and this test needs " << part);
   std::cout << "Skipped: this test needs " << part << '\n';
-  anySkipped = true;
+  anySkipped = isSkipping = true;
   // Ends the test without recording a failure; Catch2 has no SKIP before version 3.3.
   throw Catch::TestFailureException();
 }
 
 int main(int argc, char **argv) try {
-  const bool anyFailed = Catch::Session().run(argc, argv) != 0;
-  // Catch2 counts a skip from inside an assertion as a failure. CI has no skips to hide one behind.
-  return anySkipped ? skippedStatus : anyFailed;
+  const bool wasSound = Catch::Session().run(argc, argv) == 0;
+  return anySkipped && !anyFailed ? skippedStatus : !wasSound;
 } catch (const std::exception &exception) {
   std::cerr << exception.what() << '\n';
   return 1;

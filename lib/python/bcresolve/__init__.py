@@ -1,38 +1,64 @@
 """Finds, links and verifies AMD's ROCm device libraries."""
 
-from ._errors import BcresolveWarning, Error, ErrorCode
-from ._jobs import Module
-from ._kernels import Argument, CodeObject, Kernel
-from ._launch import LaunchResult
+import importlib
+from typing import TYPE_CHECKING
+
 from ._native import LLVM_MAJOR, __version__
-from ._options import Options
-from ._resolver import (
-    Resolver,
-    compile,
-    doctor,
-    inspect,
-    installs,
-    launch,
-    link,
-    resolve,
-    targets,
-    verify,
-)
-from ._results import (
-    Check,
-    Diagnosis,
-    File,
-    Fitness,
-    Inspection,
-    Install,
-    Output,
-    Plan,
-    Report,
-    Status,
-    Target,
-    Verdict,
-    WarningCode,
-)
+
+if TYPE_CHECKING:
+    from ._errors import BcresolveWarning, Error, ErrorCode
+    from ._jobs import Module
+    from ._kernels import Argument, CodeObject, Kernel
+    from ._launch import LaunchResult
+    from ._options import Options
+    from ._resolver import (
+        Resolver,
+        compile,
+        doctor,
+        inspect,
+        installs,
+        launch,
+        link,
+        resolve,
+        targets,
+        verify,
+    )
+    from ._results import (
+        Check,
+        Diagnosis,
+        File,
+        Fitness,
+        Inspection,
+        Install,
+        Output,
+        Plan,
+        Report,
+        Status,
+        Target,
+        Verdict,
+        WarningCode,
+    )
+else:
+    # Building the classes is most of an import, and a host may never compile for an AMD GPU.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        for home in (
+            "_errors",
+            "_jobs",
+            "_kernels",
+            "_launch",
+            "_options",
+            "_results",
+            "_resolver",
+        ):
+            members = vars(importlib.import_module(f".{home}", __name__))
+            globals().update({each: members[each] for each in __all__ if each in members})
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "LLVM_MAJOR",

@@ -65,5 +65,5 @@ def test_a_terminal_gets_a_progress_line_that_is_then_cleared():
     shown = os.read(ours, 4096).decode()
     os.close(ours)
     os.close(theirs)
-    assert all(f"compiled {done} of 3 targets" in shown for done in range(4))
+    assert all(f"compiled {done} of 3 parts" in shown for done in range(4))
     assert shown.endswith(" \r")

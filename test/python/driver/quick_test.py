@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import bcresolve
-from kernels import EXHAUSTIVE, command, function_calling, kernel_calling, save
+from kernels import EXHAUSTIVE, command, function_calling, kernel_calling, save, unsplit
 from parts import INPUTS, device_libraries, hip_library, mock_gpu, program, run
 
 pytestmark = pytest.mark.usefixtures("rocm")
@@ -127,7 +127,7 @@ def test_the_descriptor_covers_every_ocml_function(target, ocml_kernels):
 def test_a_kernel_with_many_calls_reaches_and_covers_each_function(target):
     # The last by name needs the most registers.
     heavy = kernel_calling("__ocml_tgamma_f64", "double", "other")
-    output = bcresolve.compile([INPUTS / "many-functions.ll", heavy], target, quick=True)
+    output = bcresolve.compile([INPUTS / "many-functions.ll", unsplit(heavy)], target, quick=True)
     [code] = disassemble("--disassemble", save("k.co", output.data))
     bodies = re.findall(r"(?m)^(\w+) <(__ocml_\w+)>:", code)
     assert len(bodies) > 20
@@ -181,7 +181,8 @@ def test_functions_are_kept_apart_by_their_settings():
         for target in ("gfx90a", "gfx1100"):
             alone = bcresolve.compile(module, target, quick=True)
             assert resolver.compile(module, target).data == alone.data
-    assert len(list(Path("cache").glob("llvmcache-*"))) == 8
+    # For each of the four: the function, the kernel and the whole.
+    assert len(list(Path("cache").glob("llvmcache-*"))) == 12
 
 
 def test_verify_takes_the_test_kernel_the_quick_way():

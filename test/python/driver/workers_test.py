@@ -45,7 +45,7 @@ def is_running(process):
         return False
 
 
-def test_a_worker_stays_is_replaced_after_an_error_and_ends_when_idle_or_with_its_resolver():
+def test_a_worker_stays_is_replaced_if_llvm_gives_up_and_ends_with_its_resolver():
     resolver = bcresolve.Resolver()
     # A worker must outlive the thread that started it.
     with ThreadPoolExecutor(1) as pool:
@@ -53,10 +53,10 @@ def test_a_worker_stays_is_replaced_after_an_error_and_ends_when_idle_or_with_it
     [first] = children()
     resolver.compile(KERNEL, "gfx1100")
     assert children() == {first}
-    for faulty in (UNDEFINED, BAD_ASSEMBLY):
+    for faulty, left in ((UNDEFINED, {first}), (BAD_ASSEMBLY, set())):
         with pytest.raises(bcresolve.Error):
             resolver.compile(faulty, "gfx90a")
-        assert not children()
+        assert children() == left
         assert resolver.compile(KERNEL, "gfx90a").data == expected
 
     os.kill(*children(), signal.SIGKILL)
@@ -65,11 +65,18 @@ def test_a_worker_stays_is_replaced_after_an_error_and_ends_when_idle_or_with_it
     [worker] = children()
     threading.Timer(0.1, os.kill, (worker, signal.SIGXCPU)).start()
     assert resolver.compile(INPUTS / "many-functions.ll", "gfx90a").kernels
-    wait_until(lambda: not children() and len(os.listdir("/proc/self/task")) == 1)
-    resolver.compile(KERNEL, "gfx90a")
     del resolver
     gc.collect()
     assert not children()
+
+
+@pytest.mark.skipif(not EXHAUSTIVE, reason="takes a minute")
+def test_an_idle_worker_ends_after_a_minute():
+    resolver = bcresolve.Resolver()
+    resolver.compile(KERNEL, "gfx90a")
+    time.sleep(50)
+    assert children()
+    wait_until(lambda: not children() and len(os.listdir("/proc/self/task")) == 1)
 
 
 def test_a_worker_that_has_grown_is_replaced():
@@ -77,7 +84,7 @@ def test_a_worker_that_has_grown_is_replaced():
     resolver.compile(KERNEL, "gfx90a")
     before = children()
     # Each distinct list of features makes LLVM keep another description of the processor.
-    for index in range(400):
+    for index in range(800):
         features = "+cumode," * index + "+cumode"
         resolver.compile(
             kernel_calling("llvm.fabs.f32", extra=f'"target-features"="{features}"'), "gfx90a"

@@ -84,3 +84,8 @@ def hip_code(source, target="gfx90a", *options):
     source = f'{prelude}extern "C" {{\n{source}\n}}'
     name = clang_hip(source, "k.co", f"--offload-arch={target}", "--no-gpu-bundle-output", *options)
     return Path(name).read_bytes()
+
+
+def unsplit(text):
+    """A module with assembly of its own is compiled as one part."""
+    return text + '\nmodule asm "; whole"\n'

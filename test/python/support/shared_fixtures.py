@@ -37,3 +37,10 @@ def large_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")
     yield folder
     shutil.rmtree(folder)
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """CTest would show a file whose tests all skip as passed. 77 is its SKIP_RETURN_CODE."""
+    outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    if exitstatus == 0 and "skipped" in outcomes and "passed" not in outcomes:
+        session.exitstatus = 77

@@ -8,6 +8,7 @@
 #include "worker/codegen/prepare.h"
 #include "worker/codegen/quick_pipeline.h"
 #include "worker/codegen/register_scan.h"
+#include "worker/codegen/size_limits.h"
 #include "worker/codegen/undefined_symbols.h"
 #include "worker/diagnostics.h"
 #include "worker/no_files.h"
@@ -55,6 +56,7 @@ Names optimisePart(llvm::Module &module, const GenerateRequest &request,
     makeExternal(module, called);
   describeInputs(module, request.functions);
   nameAnonymousFunctions(module);
+  limitInlining(module);
   // Naming each new value costs time, and only assembly shows the names. Arguments keep theirs.
   module.getContext().setDiscardValueNames(!request.machine.writesAssembly);
 

@@ -1,6 +1,7 @@
 #include "worker/codegen/library_calls.h"
 
 #include "link/exports.h"
+#include "worker/codegen/flat_size.h"
 #include "worker/optimise.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -20,6 +21,8 @@ bool hasLibraryName(const llvm::GlobalValue &global) {
 
 /// Code that is compiled apart keeps to the default budget of registers, and no smaller one.
 bool limitsRegisters(const llvm::Function &function) {
+  if (!function.hasName() || hasLibraryName(function))
+    return false;
   const StringRef waves = function.getFnAttribute("amdgpu-waves-per-eu").getValueAsString();
   return parseUnsigned(waves.split(',').first.trim()).value_or(0) > 1 ||
          function.hasFnAttribute("amdgpu-num-vgpr") || function.hasFnAttribute("amdgpu-num-sgpr");
@@ -33,12 +36,6 @@ bool callsThroughPointer(const llvm::Function &function) {
   });
 }
 
-/// A pointer argument would need the caller to have a stack.
-bool takesOnlyValues(const llvm::FunctionType &type) {
-  return !type.isVarArg() &&
-         llvm::none_of(type.params(), [](const llvm::Type *each) { return each->isPointerTy(); });
-}
-
 std::vector<llvm::CallInst *> libraryCalls(llvm::Module &module) {
   std::vector<llvm::CallInst *> found;
   for (llvm::Function &caller : module) {
@@ -50,7 +47,7 @@ std::vector<llvm::CallInst *> libraryCalls(llvm::Module &module) {
       auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
       const llvm::Function *callee = call ? call->getCalledFunction() : nullptr;
       if (callee && !callee->isDeclaration() && startsWith(callee->getName(), "__ocml_") &&
-          takesOnlyValues(*callee->getFunctionType()) && !call->isMustTailCall() &&
+          takesOnlyValues(*callee) && !call->isMustTailCall() &&
           call->getCallingConv() == llvm::CallingConv::C)
         found.push_back(call);
     }

@@ -1,5 +1,6 @@
 #include "worker/codegen/llvm_faults.h"
 
+#include "worker/codegen/size_limits.h"
 #include "worker/diagnostics.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
@@ -114,6 +115,9 @@ void CuringPasses::add(llvm::Pass *pass) {
   addCures(true);
   passes_.add(pass);
   addCures(false);
+  // After the last pass that joins blocks, and before those that mark the branches.
+  if (known && known->getPassArgument() == "amdgpu-unify-divergent-exit-nodes")
+    passes_.add(createBlockCutter());
 }
 
 void prepareSanitizedLds(llvm::Module &module, llvm::TargetMachine &machine) {

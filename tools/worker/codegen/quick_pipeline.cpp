@@ -30,11 +30,11 @@ bool hasLoop(const llvm::Function &function) {
 void markCallsToInline(llvm::Function &caller, const llvm::TargetMachine &machine) {
   const llvm::TargetTransformInfo target = machine.getTargetTransformInfo(caller);
   for (llvm::Instruction &instruction : llvm::instructions(caller)) {
-    const llvm::Function *callee = definedCallee(instruction);
-    if (!callee || callee->hasFnAttribute(llvm::Attribute::NoInline) || callee->isInterposable())
+    const llvm::Function *callee = inlinedCallee(instruction);
+    if (!callee || callee->isInterposable())
       continue;
     auto &call = llvm::cast<llvm::CallBase>(instruction);
-    if (!call.isNoInline() && llvm::AttributeFuncs::areInlineCompatible(caller, *callee) &&
+    if (llvm::AttributeFuncs::areInlineCompatible(caller, *callee) &&
         target.areInlineCompatible(&caller, callee))
       call.addFnAttr(llvm::Attribute::AlwaysInline);
   }

@@ -46,6 +46,16 @@ bool isReachedByPointer(const llvm::Function &function) {
          hasCall(function, [](const llvm::CallBase &call) { return call.isIndirectCall(); });
 }
 
+/// As an enqueued block's kernel is with its handle.
+const llvm::GlobalValue *associatedWith(const llvm::GlobalValue &global) {
+  const auto *object = llvm::dyn_cast<llvm::GlobalObject>(&global);
+  const llvm::MDNode *node =
+      object ? object->getMetadata(llvm::LLVMContext::MD_associated) : nullptr;
+  const auto *other =
+      node ? llvm::mdconst::dyn_extract_or_null<llvm::Constant>(node->getOperand(0)) : nullptr;
+  return other ? llvm::dyn_cast<llvm::GlobalValue>(other->stripPointerCasts()) : nullptr;
+}
+
 /// Whether a second one could not be told from the first.
 bool mayBeCopied(const llvm::GlobalValue &global) {
   if (const auto *function = llvm::dyn_cast<llvm::Function>(&global))
@@ -73,6 +83,10 @@ public:
       // Code may go by their order there.
       if (global.hasSection())
         tie(&global, firstInSection = firstInSection ? firstInSection : &global);
+      if (const llvm::GlobalValue *other = associatedWith(global)) {
+        tie(&global, &global);
+        tie(other, &global);
+      }
       if (!mayBeCopied(global))
         tie(&global, &global);
     }

@@ -1,0 +1,54 @@
+"""Modules that grow in one way each. A docstring is its row's label."""
+
+TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
+
+
+def kernel(name, lines):
+    head = f"define amdgpu_kernel void @{name}(ptr addrspace(1) noalias %in, "
+    head += "ptr addrspace(1) noalias %out, float %v0) {\n"
+    return head + "".join(f"  {line}\n" for line in [*lines, "ret void"]) + "}\n"
+
+
+def sine(index):
+    lines = [f"%x = fadd float %v0, {index}.0", "%y = call float @llvm.sin.f32(float %x)"]
+    return kernel(f"k{index}", [*lines, "store float %y, ptr addrspace(1) %out"])
+
+
+def kernels(count):
+    """Kernels in one module"""
+    return TRIPLE + "".join(map(sine, range(count)))
+
+
+def inputs(count):
+    """Inputs of one kernel each"""
+    return [TRIPLE + sine(index) for index in range(count)]
+
+
+def calls(count):
+    """Calls of pow in one kernel"""
+    lines = [
+        f"%v{index + 1} = call float @llvm.pow.f32(float %v{index}, float %v0)"
+        for index in range(count)
+    ]
+    return TRIPLE + kernel("k", [*lines, f"store float %v{count}, ptr addrspace(1) %out"])
+
+
+def divisions(count):
+    """Loads, divisions and stores in one block"""
+    lines = ["%lane = call i32 @llvm.amdgcn.workitem.id.x()"]
+    lines += [
+        f"%{each}0 = getelementptr float, ptr addrspace(1) %{each}, i32 %lane"
+        for each in ("in", "out")
+    ]
+    for index in range(count):
+        lines += [
+            f"%from{index} = getelementptr float, ptr addrspace(1) %in0, i32 {64 * index}",
+            f"%x{index} = load float, ptr addrspace(1) %from{index}",
+        ]
+    for index in range(count):
+        lines += [
+            f"%y{index} = fdiv float %x{index}, %x{(37 * index + 11) % count}",
+            f"%to{index} = getelementptr float, ptr addrspace(1) %out0, i32 {64 * index}",
+            f"store float %y{index}, ptr addrspace(1) %to{index}",
+        ]
+    return TRIPLE + kernel("k", lines)

@@ -1,0 +1,135 @@
+#include "worker/codegen/size_limits.h"
+
+#include "libraries/library_set.h"
+#include "worker/codegen/flat_size.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Pass.h>
+
+namespace bcresolve::worker {
+namespace {
+
+/// How many copies of each function inlining would put into `root`.
+llvm::MapVector<llvm::Function *, uint64_t> countCopies(llvm::Function &root) {
+  std::vector<llvm::Function *> calleesFirst;
+  llvm::SmallPtrSet<llvm::Function *, 16> seen = {&root};
+  std::vector<std::pair<llvm::Function *, llvm::inst_iterator>> path = {{&root, inst_begin(root)}};
+  while (!path.empty()) {
+    auto &[function, next] = path.back();
+    if (next == inst_end(function)) {
+      calleesFirst.push_back(function);
+      path.pop_back();
+    } else if (llvm::Function *callee = inlinedCallee(*next++);
+               callee && seen.insert(callee).second) {
+      path.emplace_back(callee, inst_begin(callee));
+    }
+  }
+  llvm::MapVector<llvm::Function *, uint64_t> copies;
+  copies[&root] = 1;
+  for (llvm::Function *function : llvm::reverse(calleesFirst)) {
+    const uint64_t own = std::min(copies[function], FlatSizes::endless);
+    for (const llvm::Instruction &instruction : llvm::instructions(function))
+      if (llvm::Function *callee = inlinedCallee(instruction))
+        copies[callee] += own;
+  }
+  return copies;
+}
+
+/// What a pointer leads to would have to leave the registers for the stack.
+bool mayStayACall(const llvm::Function &function) {
+  return takesOnlyValues(function) && (!function.hasFnAttribute(llvm::Attribute::AlwaysInline) ||
+                                       homeLibrary(function.getName()));
+}
+
+/// False once there is nothing more to do.
+bool keepCostliestAsCall(llvm::Function &root) {
+  constexpr uint64_t smallestWorthACall = 32, leastSaving = inliningBudget / 20;
+  const auto copies = countCopies(root);
+  FlatSizes sizes;
+  uint64_t growth = 0, mostSaved = leastSaving;
+  const llvm::Function *costliest = nullptr;
+  for (const auto &[function, count] : copies) {
+    const uint64_t extra = std::min(count, inliningBudget) - 1, size = sizes.of(*function);
+    growth += extra * function->getInstructionCount();
+    if (extra * size > mostSaved && size >= smallestWorthACall && size <= inliningBudget &&
+        mayStayACall(*function)) {
+      mostSaved = extra * size;
+      costliest = function;
+    }
+  }
+  if (growth <= inliningBudget || !costliest)
+    return false;
+  for (llvm::Function *caller : llvm::make_first_range(copies))
+    for (llvm::Instruction &instruction : llvm::instructions(caller))
+      if (inlinedCallee(instruction) == costliest) {
+        llvm::cast<llvm::CallBase>(instruction).removeFnAttr(llvm::Attribute::AlwaysInline);
+        llvm::cast<llvm::CallBase>(instruction).setIsNoInline();
+      }
+  return true;
+}
+
+/// Roughly, the machine instructions that it becomes.
+uint64_t weightOf(const llvm::Instruction &instruction) {
+  constexpr uint64_t ofDivision = 10;
+  const auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+  return instruction.isIntDivRem() || instruction.getOpcode() == llvm::Instruction::FDiv ||
+                 (call && call->getIntrinsicID() == llvm::Intrinsic::sqrt)
+             ? ofDivision
+             : 1;
+}
+
+std::vector<llvm::Instruction *> placesToCut(llvm::BasicBlock &block) {
+  constexpr uint64_t longestWhole = 8000, pieceLength = 250;
+  std::vector<llvm::Instruction *> places;
+  uint64_t length = 0, lastCut = 0;
+  for (llvm::Instruction &instruction : block) {
+    // These belong in a block's first piece, and a tail call stays with its return.
+    if (llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction)) {
+      places.clear();
+    } else if (length >= lastCut + pieceLength && !instruction.isTerminator()) {
+      places.push_back(&instruction);
+      lastCut = length;
+    }
+    length += weightOf(instruction);
+  }
+  if (length <= longestWhole)
+    places.clear();
+  return places;
+}
+
+class BlockCutter final : public llvm::FunctionPass {
+public:
+  BlockCutter() : FunctionPass(identity) {}
+  llvm::StringRef getPassName() const override { return "Cut long blocks"; }
+
+  bool runOnFunction(llvm::Function &function) override {
+    std::vector<llvm::Instruction *> places;
+    for (llvm::BasicBlock &block : function)
+      llvm::append_range(places, placesToCut(block));
+    // From the end, so that each instruction moves once.
+    for (llvm::Instruction *place : llvm::reverse(places))
+      place->getParent()->splitBasicBlock(place);
+    return !places.empty();
+  }
+
+private:
+  static inline char identity = 0;
+};
+
+} // namespace
+
+void limitInlining(llvm::Module &module) {
+  FlatSizes sizes;
+  for (llvm::Function &function : module)
+    for (bool isOver = sizes.of(function) > inliningBudget; isOver;)
+      isOver = keepCostliestAsCall(function);
+}
+
+llvm::Pass *createBlockCutter() {
+  return new BlockCutter;
+}
+
+} // namespace bcresolve::worker
