@@ -30,7 +30,6 @@ def triton(folder):
     import triton
     from triton._C.libtriton import llvm
     from triton.backends.compiler import GPUTarget
-
     from triton_kernels import KERNELS
 
     dumps = []
@@ -53,7 +52,6 @@ def triton(folder):
 
 def tvm(folder):
     import tvm
-
     from tvm_models import model
 
     build = tvm.get_global_func("target.build.rocm")

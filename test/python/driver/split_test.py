@@ -174,7 +174,9 @@ def test_only_what_was_edited_is_compiled_again():
 
 
 def test_an_error_in_a_part_has_the_real_names():
-    module = kernels(ALONE, "%y = call i32 @llvm.amdgcn.permlane64(i32 %x)")
+    module = kernels(
+        ALONE, "%y = call i32 @llvm.amdgcn.permlane16(i32 0, i32 %x, i32 0, i32 0, i1 0, i1 0)"
+    )
     with pytest.raises(bcresolve.Error, match="k1"):
         bcresolve.compile(module, "gfx90a")
 

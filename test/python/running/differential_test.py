@@ -13,14 +13,40 @@ from kernels import EXHAUSTIVE, emulate, save
 from parts import BIN_DIR, BUILD, SOURCE, device_libraries, program, run
 
 sys.path.insert(0, str(SOURCE / "test/differential"))
-import builds  # noqa: E402
+import builds
 
 # Those that one work-item can run, and that mean the same on a CPU.
-NAMES = """indices trigonometry-float trigonometry-double powers special-functions second-results
-rounding fast-maths flushed-denormals standard-maths builtin-complex bits wide-integers
-integer-atomics float-atomics fences block-votes shared-memory memory-functions device-variables
-static-local constructors function-pointers recursion private-array launch-bounds dead-code
-debug-information version-4""".split()
+NAMES = [
+    "indices",
+    "trigonometry-float",
+    "trigonometry-double",
+    "powers",
+    "special-functions",
+    "second-results",
+    "rounding",
+    "fast-maths",
+    "flushed-denormals",
+    "standard-maths",
+    "builtin-complex",
+    "bits",
+    "wide-integers",
+    "integer-atomics",
+    "float-atomics",
+    "fences",
+    "block-votes",
+    "shared-memory",
+    "memory-functions",
+    "device-variables",
+    "static-local",
+    "constructors",
+    "function-pointers",
+    "recursion",
+    "private-array",
+    "launch-bounds",
+    "dead-code",
+    "debug-information",
+    "version-4",
+]
 CASES = [(name, level) for name in NAMES for level in (0, 3)]
 TYPES = {
     "float": "f",
