@@ -40,6 +40,7 @@ bcresolve_enable_warnings(bcresolve_llvm)
 if(BCRESOLVE_BUILD_TOOLS)
   include(cmake/Dependencies.cmake)
   include(cmake/FolderUnits.cmake)
+  include(cmake/Source.cmake)
   # Afterwards, because lld's package reads LLVM's again, and so would undo it.
   if(BCRESOLVE_PORTABLE)
     include(cmake/Portable.cmake)

@@ -15,15 +15,19 @@ from pathlib import Path
 
 RATTLER = "py-rattler==0.30.0"
 CHANNEL = "conda-forge"
-# The build and the SHA-256 of each. Bitcode suits any host, so one platform's package serves all.
+# The file and the SHA-256 of each. What is used of them suits any host, so one platform serves all.
 PINNED = {
     "rocm-device-libs-6.4.3": (
-        "hc43e286_0.conda",
+        "rocm-device-libs-6.4.3-hc43e286_0.conda",
         "40ffc06c3bd954d703d98287ef7c9d412684b5cbf6466d012accbed6d9cff1af",
     ),
     "rocm-device-libs-2.7.0": (
-        "he1b5a44_2.tar.bz2",
+        "rocm-device-libs-2.7.0-he1b5a44_2.tar.bz2",
         "7253f5ac11beaba1944af334c6286303789a800a65da7a1e3239720e8ace69c6",
+    ),
+    "hip-header-6.3.3": (
+        "hip-runtime-amd-6.3.3-hecca717_2.conda",
+        "2260ad5df9703f57b4391cd1189a203113e5804d77849dff1969a42769d89ee9",
     ),
 }
 # Installed with what they depend on.
@@ -33,8 +37,8 @@ SOLVED = {"hip-runtime-amd-6.3.3": "hip-runtime-amd ==6.3.3"}
 async def unpack_pinned(name: str, staged: Path) -> None:
     from rattler import Channel, Client, package_streaming
 
-    build, pinned = PINNED[name]
-    archive = staged.with_name(f"{name}-{build}")
+    file_name, pinned = PINNED[name]
+    archive = staged.with_name(file_name)
     url = f"{Channel(CHANNEL).base_url}linux-64/{archive.name}"
     await package_streaming.download_to_path(Client.default_client(), url, archive)
     digest = hashlib.sha256(archive.read_bytes()).hexdigest()

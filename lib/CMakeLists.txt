@@ -30,11 +30,16 @@ target_link_libraries(bcresolve_static_services INTERFACE bcresolve_services bcr
   LLVMBitReader LLVMLinker LLVMObject LLVMTransformUtils)
 
 set(worker_llvm "")
+set(worker_clang "")
 if(LLVM_LINK_LLVM_DYLIB)
   get_target_property(worker_llvm LLVM LOCATION)
   file(REAL_PATH "${worker_llvm}" worker_llvm)
+  if(BCRESOLVE_SOURCE)
+    file(REAL_PATH "${BCRESOLVE_CLANG_LIBRARY}" worker_clang)
+  endif()
 endif()
-target_compile_definitions(bcresolve_services PRIVATE BCRESOLVE_WORKER_LLVM="${worker_llvm}")
+target_compile_definitions(bcresolve_services PRIVATE BCRESOLVE_WORKER_LLVM="${worker_llvm}"
+  BCRESOLVE_WORKER_CLANG="${worker_clang}" BCRESOLVE_HAS_SOURCE=$<BOOL:${BCRESOLVE_SOURCE}>)
 
 file(READ checks/test_kernel.ll test_kernel)
 file(CONFIGURE OUTPUT generated/test_kernel.ll.inc CONTENT "R\"ir(@test_kernel@)ir\"\n" @ONLY)
@@ -63,6 +68,9 @@ set_target_properties(bcresolve PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${BCRESOLVE_LIBDIR}"
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/capi/exports.map")
 add_dependencies(bcresolve bcresolve-worker bcresolve-launcher)
+if(BCRESOLVE_SOURCE)
+  add_dependencies(bcresolve bcresolve-source)
+endif()
 
 add_subdirectory(emulator)
 add_subdirectory(shim)

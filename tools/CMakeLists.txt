@@ -1,4 +1,7 @@
 add_subdirectory(cli)
 add_subdirectory(launcher)
 add_subdirectory(worker)
+if(BCRESOLVE_SOURCE)
+  add_subdirectory(source)
+endif()
 bcresolve_compile_by_folder(bcresolve_worker_objects)

@@ -191,6 +191,21 @@ BCR_API bcr_error *bcr_module_from_memory(const void *data, size_t size, const c
                                           bcr_module **out);
 BCR_API void bcr_module_destroy(bcr_module *module);
 
+/* Makes it HIP or OpenCL source, as a file whose name ends in .hip or .cl already is. Source from
+ * memory can read no file but those in its include folders. */
+BCR_API bcr_error *bcr_module_set_language(bcr_module *module, bcr_language language);
+BCR_API bool bcr_module_is_source(const bcr_module *module);
+/* For source, as clang's -I, -D ("NAME" or "NAME=VALUE") and -std. */
+BCR_API bcr_error *bcr_module_add_include_dir(bcr_module *module, const char *path);
+BCR_API bcr_error *bcr_module_add_define(bcr_module *module, const char *definition);
+BCR_API bcr_error *bcr_module_set_std(bcr_module *module, const char *standard);
+/* What an #include of `name` gives. It is copied. */
+BCR_API bcr_error *bcr_module_add_header(bcr_module *module, const char *name, const void *data,
+                                         size_t size);
+/* The C++ name of a kernel or variable, such as "scale<float>". It is instantiated, and
+ * bcr_output_symbol gives its symbol. */
+BCR_API bcr_error *bcr_module_add_name_expression(bcr_module *module, const char *expression);
+
 /* ---- Resolve --------------------------------------------------------------------------------- */
 
 /* Chooses an install and the files that `module` needs of it. With a NULL module, the files are
@@ -274,6 +289,8 @@ BCR_API void bcr_output_destroy(bcr_output *output);
 /* A null byte, which the size does not count, follows the data. */
 BCR_API const void *bcr_output_data(const bcr_output *output);
 BCR_API size_t bcr_output_size(const bcr_output *output);
+/* NULL unless `expression` was given to bcr_module_add_name_expression. */
+BCR_API const char *bcr_output_symbol(const bcr_output *output, const char *expression);
 /* On failure, an old file at `path` is untouched and no new one is left. */
 BCR_API bcr_error *bcr_output_write(const bcr_output *output, const char *path);
 /* What was linked, for the first target. Its report is the output's too. */

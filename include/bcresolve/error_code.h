@@ -42,7 +42,9 @@ typedef enum bcr_error_code {
   /* A running kernel did what it must not: it left its memory, trapped or could not finish. */
   BCR_ERROR_KERNEL_FAULT = 20,
   /* The emulator does not have the processor, or an instruction that the kernel reached. */
-  BCR_ERROR_NOT_EMULATED = 21
+  BCR_ERROR_NOT_EMULATED = 21,
+  /* clang has found an error in HIP or OpenCL source. */
+  BCR_ERROR_SOURCE = 22
 } bcr_error_code;
 
 /* Values never change; later releases may add more. */
@@ -90,7 +92,9 @@ typedef enum bcr_warning_code {
   /* The cache's folder cannot be trusted, and is not used. */
   BCR_WARNING_CACHE_REFUSED = 20,
   /* A module's debug information is broken, or in a form that this LLVM cannot read. */
-  BCR_WARNING_DEBUG_INFO_DROPPED = 21
+  BCR_WARNING_DEBUG_INFO_DROPPED = 21,
+  /* clang has warned of something in HIP or OpenCL source. */
+  BCR_WARNING_SOURCE = 22
 } bcr_warning_code;
 
 #endif

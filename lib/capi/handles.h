@@ -102,6 +102,7 @@ struct bcr_plan {
   const bcresolve::Plan plan;
   const std::string target;
   const std::function<std::string()> makeFingerprint;
+  const std::map<std::string, std::string> symbols;
   bcresolve::LazyText fingerprint;
   bcr_report report;
 };

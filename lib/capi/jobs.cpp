@@ -194,6 +194,15 @@ bcr_error *bcr_output_write(const bcr_output *output, const char *path) {
   });
 }
 
+const char *bcr_output_symbol(const bcr_output *output, const char *expression) {
+  if (!output || !expression)
+    return nullptr;
+  for (const auto &[name, symbol] : output->plans.front().symbols)
+    if (name == expression)
+      return symbol.c_str();
+  return nullptr;
+}
+
 const bcr_plan *bcr_output_plan(const bcr_output *output) {
   return bcr_output_plan_at(output, 0);
 }

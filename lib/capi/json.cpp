@@ -34,6 +34,10 @@ JsonObject diagnosticJson(const Diagnostic &diagnostic) {
   const auto noteJson = [](const Note &note) {
     return JsonObject{{"label", note.label}, {"text", jsonText(note.text)}};
   };
+  llvm::json::Value location = nullptr;
+  if (const std::optional<Location> &place = diagnostic.location)
+    location = JsonObject{
+        {"file", jsonText(place->file)}, {"line", place->line}, {"column", place->column}};
   // A warning that --strict has made an error has both codes.
   const char *code = diagnostic.code != BCR_OK ? errorCodeName(diagnostic.code)
                      : diagnostic.warningCode != BCR_WARNING_NONE
@@ -42,7 +46,8 @@ JsonObject diagnosticJson(const Diagnostic &diagnostic) {
   return JsonObject{{"code", jsonText(code)},
                     {"message", jsonText(diagnostic.message)},
                     {"fix", jsonText(diagnostic.fix)},
-                    {"notes", arrayOf(diagnostic.notes, noteJson)}};
+                    {"notes", arrayOf(diagnostic.notes, noteJson)},
+                    {"location", std::move(location)}};
 }
 
 template <typename Number> Value optionJson(const std::optional<Number> &value) {
@@ -107,6 +112,13 @@ JsonObject planJson(const System &system, const Options &options, const Plan &pl
     if (row.shapesLink)
       object[row.name] =
           std::visit([&](auto member) { return optionJson(settled.*member); }, row.member);
+  return object;
+}
+
+JsonObject symbolsJson(const std::map<std::string, std::string> &symbols) {
+  JsonObject object;
+  for (const auto &[expression, symbol] : symbols)
+    object[llvm::json::ObjectKey(expression)] = jsonText(symbol);
   return object;
 }
 

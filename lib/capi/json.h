@@ -17,6 +17,7 @@ using JsonObject = llvm::json::Object;
 llvm::json::Value jsonText(StringRef text);
 
 JsonObject errorJson(const Diagnostic &error);
+JsonObject symbolsJson(const std::map<std::string, std::string> &symbols);
 llvm::json::Array timesJson(ArrayRef<std::pair<std::string, double>> times);
 JsonObject planJson(const System &system, const Options &options, const Plan &plan,
                     const SearchTrace &trace);

@@ -2,6 +2,8 @@
 #include "capi/handles.h"
 #include "support/fork_lock.h"
 
+#include <llvm/Support/Path.h>
+
 #include <array>
 #include <cstdio>
 #include <sys/stat.h>
@@ -14,6 +16,12 @@ Error tooLarge(StringRef name) {
   return fail(BCR_ERROR_INVALID_MODULE,
               compose("{0} is larger than the limit of {1} MiB", name, System::maxFileSize >> 20),
               "check that it is the right file, or split the module");
+}
+
+std::optional<Language> languageOf(StringRef path) {
+  if (path.ends_with_insensitive(".hip"))
+    return Language::Hip;
+  return path.ends_with_insensitive(".cl") ? std::optional(Language::OpenCl) : std::nullopt;
 }
 
 /// Unlike a library, a module may come from a pipe, so its size is not known beforehand.
@@ -56,6 +64,9 @@ bcr_error *bcr_module_from_file(const char *path, bcr_module **out) {
       return contents.takeError();
     Input input = Input::of(path, std::move(*contents));
     input.path = system.realPath(file);
+    if (const std::optional<Language> language = languageOf(file))
+      input.source = std::make_shared<const SourceOptions>(SourceOptions{
+          *language, system.realPath(llvm::sys::path::parent_path(system.absolute(file)))});
     return new bcr_module{std::move(input)};
   });
 }

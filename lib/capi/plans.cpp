@@ -33,7 +33,7 @@ Expected<TargetArtefact> resolve(const Driver &driver, StringRef target, const b
 
 bcr_plan::bcr_plan(const Driver &driver, TargetArtefact artefact, bool hasCodeObject)
     : plan(std::move(artefact.plan)), target(plan.settings.target.str()),
-      makeFingerprint(std::move(artefact.fingerprint)),
+      makeFingerprint(std::move(artefact.fingerprint)), symbols(std::move(artefact.symbols)),
       report(std::move(artefact.journal), &plan,
              [this, system = driver.system(), options = driver.options(),
               cached = artefact.isFromCache, times = artefact.times] {
@@ -41,6 +41,8 @@ bcr_plan::bcr_plan(const Driver &driver, TargetArtefact artefact, bool hasCodeOb
                object["fingerprint"] = makeFingerprint();
                if (report.readCodeObjects)
                  object["kernels"] = kernelsJson(report.readCodeObjects());
+               if (!symbols.empty())
+                 object["symbols"] = symbolsJson(symbols);
                if (cached)
                  object["cached"] = *cached;
                if (options.timing == true)

@@ -18,6 +18,9 @@ struct TargetArtefact {
   std::optional<bool> isFromCache = std::nullopt;
   /// The path of OpenMP's device runtime, if one was found and linked.
   std::string openMpRuntime = {};
+  /// The paths of the headers that its sources read, and the symbol for each name expression.
+  std::vector<std::string> headers = {};
+  std::map<std::string, std::string> symbols = {};
   /// With the option for them: the workers' seconds in each step, in the order of the steps.
   std::vector<std::pair<std::string, double>> times = {};
 };

@@ -48,8 +48,9 @@ Build::Build(const Driver &driver, Job job, const Supervision &supervision)
                compose("check the memory and {0}; to look closer, use {1} and give the IR to llc",
                        optionName(&Options::timeout), optionName(&Options::saveTemps)),
                limit * job_.targets.size(), supervision.isCancelled};
+  targets_.reserve(job_.targets.size());
   for (const std::string &name : job_.targets)
-    targets_.push_back({name});
+    targets_.push_back({name, job_});
 }
 
 Expected<std::vector<TargetArtefact>> Build::run(Journal &journal) {
@@ -67,6 +68,10 @@ Expected<std::vector<TargetArtefact>> Build::run(Journal &journal) {
 Error Build::takeSteps() {
   if (Error error = checkCancelled(activity_))
     return error;
+  usesCache_ = job_.generatesCode() && supervision_.usesCache &&
+               driver_.options().saveTemps.empty() && driver_.cache_.checkFolder(ofCache_);
+  if (Error error = compileSources())
+    return error;
   findInCache();
   if (Error error = link())
     return error;
@@ -77,13 +82,64 @@ Error Build::takeSteps() {
   return join();
 }
 
+Error Build::compileSources() {
+  struct Source {
+    Target *target;
+    Input *file;
+    SourceRequest request;
+    std::string key;
+  };
+  std::vector<Source> sources;
+  for (Target &target : targets_)
+    for (Input &file : llvm::concat<Input>(target.job.inputs, target.job.libraries)) {
+      if (!file.source)
+        continue;
+      Expected<SourceRequest> request =
+          sourceRequestFor(driver_.engine(), driver_.programs().folder, job_, file, target.name);
+      if (!request)
+        return blame(target, takeDiagnostic(request.takeError()));
+      const std::string key = usesCache_ ? Digest().add(encode(*request)).finish() : "";
+      auto stored = usesCache_ ? findCompiled(driver_.cache_, driver_.system(), key) : std::nullopt;
+      if (!stored)
+        sources.push_back({&target, &file, std::move(*request), key});
+      else if (Error error = takeSource(target, file, std::move(*stored)))
+        return error;
+    }
+  const auto take = [&](size_t index, Reply<CompiledSource> reply) -> Error {
+    const Source &source = sources[index];
+    if (Error error = absorb(*source.target, reply.report))
+      return error;
+    if (usesCache_)
+      driver_.cache_.store(source.key, encode(*reply.result));
+    return takeSource(*source.target, *source.file, std::move(*reply.result));
+  };
+  return askWorkers(
+      driver_.sourceWorkers_, sources.size(), [&](size_t index) { return sources[index].request; },
+      take, activity_);
+}
+
+Error Build::takeSource(Target &target, Input &file, CompiledSource compiled) {
+  for (const std::string &name : file.source->names)
+    if (!compiled.symbols.count(name))
+      return blame(target,
+                   {BCR_ERROR_SOURCE,
+                    compose("{0} names no kernel or variable of {1}", quote(name), file.name),
+                    "give a name such as scale<float>"});
+  target.artefact.symbols.merge(compiled.symbols);
+  llvm::append_range(target.ofSources, compiled.warnings);
+  for (const auto &[path, description] : compiled.files)
+    if (!description.empty())
+      target.artefact.headers.push_back(path);
+  file = Input::of(file.name, std::move(compiled.bitcode));
+  return Error::success();
+}
+
 void Build::findInCache() {
-  usesCache_ = job_.generatesCode() && supervision_.usesCache &&
-               driver_.options().saveTemps.empty() && driver_.cache_.checkFolder(ofCache_);
   if (!usesCache_)
     return;
   for (Target &target : targets_) {
-    target.entry.emplace(driver_.cache_, driver_.engine(), driver_.options(), job_, target.name);
+    target.entry.emplace(driver_.cache_, driver_.engine(), driver_.options(), target.job,
+                         target.name);
     std::optional<JobEntry::Value> found = target.entry->find();
     if (!found)
       continue;
@@ -98,7 +154,9 @@ void Build::findInCache() {
 
 Error Build::link() {
   const std::vector<Target *> targets = unfinished();
-  const auto request = [&](size_t index) { return LinkRequest{job_, targets[index]->name}; };
+  const auto request = [&](size_t index) {
+    return LinkRequest{targets[index]->job, targets[index]->name};
+  };
   const auto take = [&](size_t index, Reply<Linked> reply) -> Error {
     Target &target = *targets[index];
     if (!reply.report.journal.trace.empty())
@@ -307,6 +365,9 @@ void Build::finish(Target &target, std::shared_ptr<const std::string> bytes) {
   TargetArtefact &artefact = target.artefact;
   if (target.entry)
     target.entry->store(target.linked, artefact.journal, bytes);
+  // Two sources can give one module, and so share the entry, but not their warnings.
+  Warnings &warnings = artefact.journal.warnings;
+  warnings.insert(warnings.begin(), target.ofSources.begin(), target.ofSources.end());
   artefact.bytes = std::move(bytes);
   artefact.openMpRuntime = std::move(target.linked.openMpRuntime);
   artefact.plan = std::move(target.linked.plan);

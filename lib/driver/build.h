@@ -4,6 +4,7 @@
 
 #include "driver/driver.h"
 #include "driver/job_cache.h"
+#include "driver/sources.h"
 
 namespace bcresolve {
 
@@ -18,6 +19,9 @@ public:
 private:
   struct Target {
     std::string name;
+    /// With bitcode in the place of each source, once that is compiled.
+    Job job;
+    Warnings ofSources = {};
     TargetArtefact artefact = {};
     std::optional<JobEntry> entry = {};
     Linked linked = {};
@@ -37,6 +41,8 @@ private:
   };
 
   Error takeSteps();
+  Error compileSources();
+  Error takeSource(Target &target, Input &file, CompiledSource compiled);
   void findInCache();
   Error link();
   Error compileFunctions();

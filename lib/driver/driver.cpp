@@ -1,6 +1,7 @@
 #include "driver/driver.h"
 
 #include "driver/build.h"
+#include "driver/sources.h"
 #include "object/bundle.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -79,10 +80,12 @@ Pool::Policy workerPolicy(const System &system, const Options &options) {
   return {encode(setup), options.jobs};
 }
 
-/// The worker's LLVM may be a shared library, which a package update replaces by itself.
+/// The workers' LLVM and clang may be shared libraries, which a package update replaces alone.
 std::function<std::string()> workerBuild(const ChildPrograms &programs) {
-  return [worker = joinPath(programs.folder, workerName)] {
-    return buildIdOf(worker) + " " + buildIdOf(BCRESOLVE_WORKER_LLVM);
+  return [folder = programs.folder] {
+    return encode(buildIdOf(joinPath(folder, workerName)), buildIdOf(BCRESOLVE_WORKER_LLVM),
+                  buildIdOf(joinPath(folder, sourceProgramName)),
+                  buildIdOf(BCRESOLVE_WORKER_CLANG));
   };
 }
 
@@ -98,6 +101,7 @@ Driver::Driver(const System &system, const Options &options, std::string program
     : options_(options), engine_(system, options, options),
       programs_{std::move(programFolder), system.environment()},
       workers_(programs_, workerName, workerPolicy(system, options)),
+      sourceWorkers_(programs_, sourceProgramName, {BCRESOLVE_VERSION, options.jobs}),
       fingerprinter_(std::make_shared<Fingerprinter>(system, options, workerBuild(programs_))),
       cache_(options.cacheDir, cacheBytes, *fingerprinter_) {}
 
@@ -109,7 +113,7 @@ std::function<std::string()> Driver::fingerprintOf(const Job &job, const Plan &p
     Digest digest;
     digest.add(fingerprinter->ofSearch(target, installs(), broken)).add(way);
     for (const Input &library : libraries)
-      digest.add(*library.contents);
+      digest.add(*library.contents).add(encode(library.source));
     return digest.finish();
   };
 }

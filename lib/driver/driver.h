@@ -55,7 +55,7 @@ private:
   const Options options_;
   const Engine engine_;
   const ChildPrograms programs_;
-  const Pool workers_;
+  const Pool workers_, sourceWorkers_;
   const std::shared_ptr<const Fingerprinter> fingerprinter_;
   const CodeCache cache_;
   const SharedResults results_;

@@ -1,6 +1,7 @@
 #include "driver/files_read.h"
 
 #include "object/bundle.h"
+#include "object/code_object.h"
 
 #include <llvm/Support/FileSystem.h>
 
@@ -9,8 +10,8 @@ namespace {
 
 /// Linked IR holds all of its first input, unless that has code for other targets too.
 bool isKeptInOutput(const Job &job, const Input &input) {
-  return !job.generatesCode() && &input == &job.inputs.front() && !isBundle(*input.contents) &&
-         !isHostFile(*input.contents);
+  return !job.generatesCode() && &input == &job.inputs.front() && !input.source &&
+         !isBundle(*input.contents) && !isHostFile(*input.contents);
 }
 
 } // namespace
@@ -23,6 +24,8 @@ FilesRead::FilesRead(const Job &job, const Artefacts &artefacts) {
     add("the library", library.path);
   for (const TargetArtefact &target : artefacts.targets) {
     add("OpenMP's runtime", target.openMpRuntime);
+    for (const std::string &header : target.headers)
+      add("the header", header);
     if (target.plan.install)
       installs_.push_back(target.plan.install);
   }

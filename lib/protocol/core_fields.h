@@ -9,7 +9,8 @@
 namespace bcresolve {
 
 BCRESOLVE_FIELDS(Note, label, text, hasLines);
-BCRESOLVE_FIELDS(Diagnostic, code, message, fix, notes, warningCode);
+BCRESOLVE_FIELDS(Location, file, line, column);
+BCRESOLVE_FIELDS(Diagnostic, code, message, fix, notes, warningCode, location);
 BCRESOLVE_FIELDS(ProcessPlace, workingDirectory, programPaths);
 BCRESOLVE_FIELDS(Processor, name, isaNumber, hasXnack, hasSramEcc, alwaysReplays,
                  firstLlvmWithSramEcc, hasWave32, hasWave64, flushesDenormals, family, firstLlvm,
@@ -19,7 +20,9 @@ BCRESOLVE_FIELDS(PlannedFile, name, path, reason, control, generated, choices);
 BCRESOLVE_FIELDS(SearchStep, origin, path, outcome, detail, install, layout, looksLikeRocm,
                  listingError, rejection);
 BCRESOLVE_FIELDS(Journal, trace, warnings);
-BCRESOLVE_FIELDS(Input, name, contents, path, archive);
+BCRESOLVE_FIELDS(SourceOptions, language, folder, includeFolders, defines, standard, headers,
+                 names);
+BCRESOLVE_FIELDS(Input, name, contents, path, archive, source);
 BCRESOLVE_FIELDS(Job, product, inputs, libraries, targets, optimisationLevel, quick);
 
 template <> struct Fields<Settings> {

@@ -127,7 +127,7 @@ private:
     if constexpr (!isPlainBytes<Value>)
       std::apply([&](auto &...each) { (take(each), ...); }, Fields<Value>::of(value));
     else if (const StringRef bytes = takeBytes(sizeof value); !ranOut_)
-      std::memcpy(&value, bytes.data(), sizeof value);
+      std::memcpy(&value, bytes.data(), bytes.size());
   }
 
   StringRef rest_;

@@ -24,12 +24,26 @@ install(PROGRAMS $<TARGET_FILE:bcresolve> RENAME $<TARGET_SONAME_FILE_NAME:bcres
   DESTINATION "${prefix}/${BCRESOLVE_LIBDIR}" ${in_wheel})
 install(PROGRAMS $<TARGET_FILE:${static_worker}> RENAME bcresolve-worker
   DESTINATION "${prefix}/${BCRESOLVE_CHILD_DIR}" ${in_wheel})
+if(BCRESOLVE_SOURCE)
+  set(static_source bcresolve-source)
+  if(LLVM_LINK_LLVM_DYLIB)
+    set(static_source bcresolve-static-source)
+    add_executable(${static_source} EXCLUDE_FROM_ALL)
+    bcresolve_link_static_source(${static_source})
+  endif()
+  add_dependencies(bcresolve-wheel-files ${static_source})
+  install(PROGRAMS $<TARGET_FILE:${static_source}> RENAME bcresolve-source
+    DESTINATION "${prefix}/${BCRESOLVE_CHILD_DIR}" ${in_wheel})
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/${BCRESOLVE_CHILD_DIR}/include"
+    DESTINATION "${prefix}/${BCRESOLVE_CHILD_DIR}" ${in_wheel})
+  set(source_program "${BCRESOLVE_CHILD_DIR}/bcresolve-source")
+endif()
 # CMake strips only what it installs as a target.
 install(CODE "
   if(CMAKE_INSTALL_DO_STRIP)
     execute_process(COMMAND \"${CMAKE_STRIP}\"
       \"${BCRESOLVE_LIBDIR}/$<TARGET_SONAME_FILE_NAME:bcresolve>\"
-      \"${BCRESOLVE_CHILD_DIR}/bcresolve-worker\"
+      \"${BCRESOLVE_CHILD_DIR}/bcresolve-worker\" ${source_program}
       WORKING_DIRECTORY \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${prefix}\"
       COMMAND_ERROR_IS_FATAL ANY)
   endif()" ${in_wheel})

@@ -1,6 +1,8 @@
 // Modules as real front ends write them: what they leave unsaid, and which library they mean.
 #include "testing.h"
 
+#include <regex>
+
 using namespace bcresolve::test;
 
 namespace {

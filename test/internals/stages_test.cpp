@@ -6,6 +6,8 @@
 #include "testing.h"
 #include "worker/link/module_io.h"
 
+#include <regex>
+
 namespace bcresolve::test {
 namespace {
 

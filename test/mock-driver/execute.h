@@ -28,7 +28,7 @@ struct mock_dispatch {
 };
 
 /* Runs one kernel to its end. On a fault it prints that, and returns false. */
-__attribute__((visibility("default"))) bool mock_execute(const struct mock_dispatch *dispatch);
+__attribute__((visibility("default"))) bool mock_execute(const struct mock_dispatch *given);
 
 #ifdef __cplusplus
 }

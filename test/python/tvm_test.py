@@ -228,7 +228,8 @@ link = tvm.get_global_func("tvm_callback_rocm_link")
 def keep(object):
     open("k.co", "wb").write(code := link(object))
     return code
-tvm.compile(k, tvm.target.Target({"kind": "rocm", "mcpu": "gfx906", "mtriple": "amdgcn-amd-amdhsa-hcc"}))"""
+target = {"kind": "rocm", "mcpu": "gfx906", "mtriple": "amdgcn-amd-amdhsa-hcc"}
+tvm.compile(k, tvm.target.Target(target))"""
     script = (sys.executable, save("stock.py", source))
     variables = {"ROCM_PATH": "/opt/rocm-1.0.0", "PATH": program("ld.lld-22").resolve().parent}
     assert "could not find bitcode" in run(*script, variables=variables, status=1).stderr

@@ -2,6 +2,7 @@
 #include "machine.h"
 
 #include <filesystem>
+#include <regex>
 
 using namespace bcresolve::test;
 

@@ -112,6 +112,19 @@ CLI::Option *addOneInput(CLI::App &app, const char *name, Arguments &arguments, 
       name, [&arguments](const std::string &path) { arguments.inputs = {path}; }, help);
 }
 
+void addSourceOptions(CLI::App &app, Arguments &arguments) {
+  const auto add = [&](const char *name, const char *value, auto &values, const char *help) {
+    addList(app, name, values, help)->type_name(value)->allow_extra_args(false)->group("Source");
+  };
+  add("-I", "DIR", arguments.includeFolders, "Seek headers there");
+  add("-D", "NAME[=VALUE]", arguments.defines, "Define a macro");
+  add("--name", "EXPRESSION", arguments.names,
+      "Instantiate a kernel of the first input, such as 'scale<float>'");
+  app.add_option("--std", arguments.standard, "Such as c++20 or CL2.0. Default: c++17, CL1.2")
+      ->type_name("STANDARD")
+      ->group("Source");
+}
+
 void describeLs(CLI::App &app, Arguments &arguments) {
   addTargets(app, arguments);
   CLI::Option *module =
@@ -130,11 +143,12 @@ void addFiles(CLI::App &app, Arguments &arguments, const char *name, const char 
   app.add_option("-o,--output", arguments.output, "The file to write, or - for stdout")
       ->type_name("OUT")
       ->required();
+  addSourceOptions(app, arguments);
 }
 
 void describeLink(CLI::App &app, Arguments &arguments) {
   addTargetOption(app, arguments, targetsHelp);
-  addFiles(app, arguments, "MODULE", "LLVM IR: .bc or .ll files, or - for stdin");
+  addFiles(app, arguments, "MODULE", "Source (.hip, .cl) or LLVM IR (.bc, .ll, or - for stdin)");
   app.add_flag("-S", arguments.emitText, "Write text, not bitcode");
 }
 
@@ -142,7 +156,8 @@ void describeCompile(CLI::App &app, Arguments &arguments) {
   addTargetOption(app, arguments,
                   "Such as gfx90a. Several, as in gfx90a,gfx1100, give an offload bundle. "
                   "Default: the module's, else the machine's GPU");
-  addFiles(app, arguments, "INPUT", "LLVM IR (.bc, .ll, or - for stdin) or relocatable objects");
+  addFiles(app, arguments, "INPUT",
+           "Source (.hip, .cl), LLVM IR (.bc, .ll, or - for stdin) or relocatable objects");
   app.add_flag("-S", arguments.emitText, "Write assembly, not a code object");
   app.add_option("-O", arguments.optimisationLevel, "Optimisation level. Default: 3")
       ->type_name("0|1|2|3")

@@ -22,6 +22,9 @@ struct Arguments {
   std::vector<std::string> targets;
   /// The files to read. "-" is stdin.
   std::vector<std::string> inputs, libraries;
+  /// For each of them that is source.
+  std::vector<std::string> includeFolders, defines, names;
+  std::optional<std::string> standard;
   std::string output;
   bool emitText = false;
   unsigned optimisationLevel = 3;

@@ -178,6 +178,20 @@ private:
     cli::runUnderShim(arguments_, folder, console_);
   }
 
+  bool describeSource(bcr_module *module, bool isFirst) {
+    const auto addAll = [&](const std::vector<std::string> &values, auto add) {
+      return std::all_of(values.begin(), values.end(),
+                         [&](const std::string &each) { return check(add(module, each.c_str())); });
+    };
+    if (isFirst && !addAll(arguments_.names, bcr_module_add_name_expression))
+      return false;
+    return !bcr_module_is_source(module) ||
+           (addAll(arguments_.includeFolders, bcr_module_add_include_dir) &&
+            addAll(arguments_.defines, bcr_module_add_define) &&
+            (!arguments_.standard ||
+             check(bcr_module_set_std(module, arguments_.standard->c_str()))));
+  }
+
   bool addFiles(bcr_job *job, const std::vector<std::string> &paths,
                 bcr_error *(*add)(bcr_job *, const bcr_module *)) {
     return std::all_of(paths.begin(), paths.end(), [&](const std::string &path) {
@@ -189,7 +203,8 @@ private:
         return false;
       }
       Module module;
-      return read(path, module) && check(add(job, module));
+      return read(path, module) && describeSource(module, &path == arguments_.inputs.data()) &&
+             check(add(job, module));
     });
   }
 

@@ -42,6 +42,8 @@ static void add_text(struct texts *list, const char *text) {
     list->items[list->count++] = strdup(text);
 }
 
+/* NOLINTBEGIN(bugprone-signal-handler): on_abort runs only for the runtime's own call of abort, and
+ * nothing that it reaches allocates or takes a lock. */
 static void put_texts(const struct texts *list) {
   put_number(list->count);
   for (size_t index = 0; index < list->count; ++index)
@@ -170,6 +172,7 @@ static void on_abort(int signal_number) {
   reply_kernel_fault();
   fail("HIP stopped the kernel with signal %d", signal_number);
 }
+/* NOLINTEND(bugprone-signal-handler) */
 
 static void run_kernel(const struct hip_runtime *hip, void *kernel, struct bytes dispatch,
                        void **buffers) {

@@ -50,12 +50,4 @@ if(NOT LLVM_LINK_LLVM_DYLIB)
 endif()
 target_link_libraries(bcresolve-worker PRIVATE bcresolve_worker_objects lldELF lldCommon LLVM)
 bcresolve_leave_out_back_ends(bcresolve-worker)
-
-# Debian's libLLVM is in a system folder, and LLVM's own has a link to it from the -dev package.
-# With a run path to that link, dpkg-shlibdeps at random leaves libLLVM out of the dependencies.
-get_target_property(llvm_file LLVM LOCATION)
-file(REAL_PATH "${llvm_file}" llvm_file)
-cmake_path(GET llvm_file PARENT_PATH llvm_folder)
-if(llvm_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES AND llvm_folder MATCHES "^/usr/lib")
-  set_target_properties(bcresolve-worker PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
-endif()
+bcresolve_find_system_llvm_unaided(bcresolve-worker)

@@ -12,21 +12,12 @@
 namespace bcresolve::worker {
 namespace {
 
-std::string receive() {
-  uint64_t size = 0;
-  child_receive(&size, sizeof size);
-  std::string bytes(size, '\0');
-  child_receive(bytes.data(), size);
-  return bytes;
-}
-
 [[noreturn]] void refuseRequest() {
-  endWith({BCR_ERROR_CHILD_PROCESS, "bcresolve-worker belongs to another build of libbcresolve",
-           "reinstall libbcresolve, and start its host again"});
+  endWith(otherBuildError("bcresolve-worker"));
 }
 
 Setup receiveSetup() {
-  std::optional<Setup> setup = decode<Setup>(receive());
+  std::optional<Setup> setup = decode<Setup>(receiveMessage());
   if (!setup || setup->version != BCRESOLVE_VERSION ||
       setup->options.size() != optionTable().size())
     refuseRequest();
@@ -96,7 +87,7 @@ private:
   const FrontEndScope frontEnd(setup.frontEnd);
   Worker worker(std::move(setup.place));
   while (true) {
-    const std::string request = receive();
+    const std::string request = receiveMessage();
     Decoder decoder(request);
     worker.answer(decoder, decoder.takeOne<size_t>());
   }

@@ -15,10 +15,7 @@ Report &report() {
 }
 
 void sendReply(child_fate fate, StringRef result) {
-  const std::string head = encode(static_cast<char>(fate), std::exchange(report(), {}));
-  // In one write: each wakes the host, which on a virtual machine is a fiftieth of a quick compile.
-  const std::string whole = encode(uint64_t{head.size() + result.size()}) + head + result.str();
-  child_send(whole.data(), whole.size());
+  sendMessage(encode(static_cast<char>(fate), std::exchange(report(), {})) + result.str());
 }
 
 void endWith(Diagnostic error, child_fate fate) {

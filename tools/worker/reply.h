@@ -1,8 +1,8 @@
 // The reply to the request in hand. It is the process's, so that a crash can still send it.
 #pragma once
 
+#include "protocol/child_messages.h"
 #include "protocol/messages.h"
-#include "protocol/transport.h"
 
 #include <llvm/ADT/Twine.h>
 

@@ -125,6 +125,15 @@ Expected<TargetId> Engine::chooseTarget(StringRef target, const ModuleFacts &fac
   return parseTargetId(targets->front());
 }
 
+Expected<Settings> Engine::settingsFor(StringRef target) const {
+  // The link gives them.
+  Warnings warnings;
+  Expected<TargetId> id = chooseTarget(target, {}, warnings);
+  if (!id)
+    return id.takeError();
+  return settle(request_, std::move(*id), {}, warnings);
+}
+
 LoweringPolicy Engine::loweringPolicy(const Query &query) const {
   const bool compiles = query.purpose == LinkPurpose::Compile;
   LoweringPolicy policy;

@@ -64,6 +64,9 @@ public:
   /// would be chosen. The journal's trace has the other verdicts, also if none can be chosen.
   Expected<std::shared_ptr<const Install>> survey(StringRef target, Journal &journal) const;
 
+  /// Those of a module that says nothing itself. No install is asked.
+  Expected<Settings> settingsFor(StringRef target) const;
+
   /// Keeps the libraries of that many targets at once.
   void makeRoomFor(size_t targets) const;
 

@@ -95,29 +95,29 @@ bcr_error_code peekErrorCode(Error &error) {
 }
 
 const char *errorCodeName(bcr_error_code code) {
-  static constexpr std::array<const char *, BCR_ERROR_NOT_EMULATED + 1> names = {
-      "ok",
-      "invalid-argument",
-      "invalid-target",
-      "no-target",
-      "not-found",
-      "unsupported-target",
-      "missing-file",
-      "incompatible-llvm",
-      "damaged-library",
-      "invalid-module",
-      "conflict",
-      "undefined-symbol",
-      "unsupported-function",
-      "code-generation",
-      "child-process",
-      "io",
-      "strict",
-      "out-of-memory",
-      "internal",
-      "cancelled",
-      "kernel-fault",
-      "not-emulated"};
+  static constexpr std::array<const char *, BCR_ERROR_SOURCE + 1> names = {"ok",
+                                                                           "invalid-argument",
+                                                                           "invalid-target",
+                                                                           "no-target",
+                                                                           "not-found",
+                                                                           "unsupported-target",
+                                                                           "missing-file",
+                                                                           "incompatible-llvm",
+                                                                           "damaged-library",
+                                                                           "invalid-module",
+                                                                           "conflict",
+                                                                           "undefined-symbol",
+                                                                           "unsupported-function",
+                                                                           "code-generation",
+                                                                           "child-process",
+                                                                           "io",
+                                                                           "strict",
+                                                                           "out-of-memory",
+                                                                           "internal",
+                                                                           "cancelled",
+                                                                           "kernel-fault",
+                                                                           "not-emulated",
+                                                                           "source"};
   const auto index = static_cast<size_t>(code);
   return index < names.size() ? names[index] : "unknown";
 }
@@ -144,7 +144,8 @@ const char *warningCodeName(bcr_warning_code code) {
                                           "no-pcie-atomics",
                                           "inexact-math",
                                           "cache-refused",
-                                          "debug-info-dropped"};
+                                          "debug-info-dropped",
+                                          "source"};
   const auto index = static_cast<size_t>(code);
   return index < std::size(names) ? names[index] : "unknown";
 }

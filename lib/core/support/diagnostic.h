@@ -21,6 +21,12 @@ struct Note {
   bool hasLines = false;
 };
 
+/// In source.
+struct Location {
+  std::string file;
+  unsigned line = 0, column = 0;
+};
+
 struct Diagnostic {
   /// BCR_OK in a warning.
   bcr_error_code code = BCR_OK;
@@ -29,6 +35,7 @@ struct Diagnostic {
   std::vector<Note> notes = {};
   /// BCR_WARNING_NONE in an error.
   bcr_warning_code warningCode = BCR_WARNING_NONE;
+  std::optional<Location> location = std::nullopt;
 
   /// With control characters spelt out, other than the line ends of the fix. Symbols, paths and
   /// children's words may go into a diagnostic as they are, because every way out as text calls

@@ -185,7 +185,7 @@ U32 permuteBytes(U32 high, U32 low, U32 selectors) {
     const unsigned selector = bitsOf(selectors, 8 * index, 8);
     const U32 byte = selector < 8    ? bytes >> 8 * selector & 0xFF
                      : selector < 12 ? (bytes >> (16 * (selector - 8) + 15) & 1) * 0xFF
-                                     : (selector > 12) * 0xFF;
+                                     : (selector > 12 ? 0xFF : 0);
     result |= byte << 8 * index;
   }
   return result;

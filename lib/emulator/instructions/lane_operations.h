@@ -175,6 +175,6 @@ void addConversions(LaneTable &table);
 void addComparisons(LaneTable &table);
 
 /// By any chip's name for it. Null if there is none.
-const LaneOperation *findLaneOperation(llvm::StringRef name, bool clamps, const Kernel &kernel);
+const LaneOperation *findLaneOperation(llvm::StringRef given, bool clamps, const Kernel &kernel);
 
 } // namespace bcresolve::emulator

@@ -3,6 +3,7 @@
 #include "emulator/instructions/numbers.h"
 
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/Twine.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace bcresolve::emulator {

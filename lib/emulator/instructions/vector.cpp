@@ -2,6 +2,8 @@
 #include "emulator/instructions/families.h"
 #include "emulator/instructions/vector_step.h"
 
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
 namespace bcresolve::emulator {

@@ -113,8 +113,8 @@ private:
 
   bool copyToLds(Wave &wave, unsigned lane, const char *from) const {
     const unsigned stride = transfer.bytes <= 4 ? 4 : 16, bytes = std::max(transfer.bytes, 4U);
-    char *to =
-        ldsAt(wave, lane, (wave.s[sgpr::m0] & 0x3FFFF) + offset + lane * stride, bytes, Use::Store);
+    char *to = ldsAt(wave, lane, (wave.s[sgpr::m0] & 0x3FFFF) + offset + int64_t{lane} * stride,
+                     bytes, Use::Store);
     if (to) {
       std::memset(to, transfer.isSigned && from[transfer.bytes - 1] & 0x80 ? 0xFF : 0, bytes);
       std::memcpy(to, from, transfer.bytes);

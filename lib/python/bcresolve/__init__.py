@@ -1,6 +1,5 @@
 """Finds, links and verifies AMD's ROCm device libraries."""
 
-import importlib
 from typing import TYPE_CHECKING
 
 from ._native import LLVM_MAJOR, __version__
@@ -38,22 +37,16 @@ if TYPE_CHECKING:
         Verdict,
         WarningCode,
     )
+    from ._sources import Source
 else:
     # Building the classes is most of an import, and a host may never compile for an AMD GPU.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        for home in (
-            "_errors",
-            "_jobs",
-            "_kernels",
-            "_launch",
-            "_options",
-            "_results",
-            "_resolver",
-        ):
-            members = vars(importlib.import_module(f".{home}", __name__))
-            globals().update({each: members[each] for each in __all__ if each in members})
+        from . import _errors, _jobs, _kernels, _launch, _options, _resolver, _results, _sources
+
+        for home in (_errors, _jobs, _kernels, _launch, _options, _resolver, _results, _sources):
+            globals().update({each: vars(home)[each] for each in __all__ if each in vars(home)})
         return globals()[name]
 
     def __dir__() -> list[str]:
@@ -81,6 +74,7 @@ __all__ = [
     "Plan",
     "Report",
     "Resolver",
+    "Source",
     "Status",
     "Target",
     "Verdict",

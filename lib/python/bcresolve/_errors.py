@@ -32,6 +32,7 @@ class ErrorCode(enum.IntEnum):
     CANCELLED = 19
     KERNEL_FAULT = 20
     NOT_EMULATED = 21
+    SOURCE = 22
 
 
 class Error(Exception):

@@ -7,17 +7,18 @@ import enum
 import os
 import re
 import threading
-from collections.abc import Callable, Generator, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Union
 
 from ._calls import c_string, c_switch, c_unsigned, check, create, owned
 from ._errors import Error
 from ._native import CancelCheck, api
 from ._results import Output, take_output
+from ._sources import Source, SourceOptions, as_bytes, describe_source
 
-Module = Union[bytes, bytearray, memoryview, str, os.PathLike[str]]
-"""A file's contents as bytes, LLVM IR as text, or the path of a file."""
+Module = Union[bytes, bytearray, memoryview, str, os.PathLike[str], Source]
+"""A file's contents as bytes, LLVM IR as text, the path of a file, or source."""
 
 _START_OF_IR = re.compile(r"\s*(;|(define|declare|target|source_filename) )")
 
@@ -31,7 +32,22 @@ class Product(enum.IntEnum):
     ASSEMBLY = 3
 
 
+@contextmanager
+def _open_source(source: Source) -> Iterator[ctypes.c_void_p]:
+    if isinstance(source.text, os.PathLike):
+        opened = open_module(source.text)
+    else:
+        data = as_bytes(source.text)
+        name = c_string(source.name or ("source.hip" if source.language == "hip" else "source.cl"))
+        opened = owned(api.bcr_module_destroy, api.bcr_module_from_memory, data, len(data), name)
+    with opened as module:
+        describe_source(module, source)
+        yield module
+
+
 def open_module(module: Module) -> AbstractContextManager[ctypes.c_void_p]:
+    if isinstance(module, Source):
+        return _open_source(module)
     looks_like_ir = isinstance(module, str) and (
         "\n" in module.strip() or _START_OF_IR.match(module)
     )
@@ -45,7 +61,9 @@ def open_module(module: Module) -> AbstractContextManager[ctypes.c_void_p]:
 
 def _modules(given: Module | Iterable[Module]) -> Iterable[Module]:
     return (
-        (given,) if isinstance(given, (bytes, bytearray, memoryview, str, os.PathLike)) else given
+        (given,)
+        if isinstance(given, (bytes, bytearray, memoryview, str, os.PathLike, Source))
+        else given
     )
 
 
@@ -108,6 +126,7 @@ def build(
     inputs: Module | Iterable[Module],
     libraries: Module | Iterable[Module],
     targets: str | Iterable[str] | None,
+    source_options: SourceOptions,
     opt_level: int = 3,
     quick: bool | None = None,
 ) -> Output:
@@ -115,6 +134,7 @@ def build(
         for add, files in ((api.bcr_job_add_input, inputs), (api.bcr_job_add_library, libraries)):
             for file in _modules(files):
                 with open_module(file) as module:
+                    source_options.apply(module)
                     check(add(job, module))
         for target in split_targets(targets):
             check(api.bcr_job_add_target(job, c_string(target)))

@@ -62,3 +62,7 @@ def read_code_objects(report_json: str) -> tuple[CodeObject, ...]:
         symbols = tuple(entry["undefined_symbols"])
         objects.append(CodeObject(**_members(CodeObject, {**entry, "undefined_symbols": symbols})))
     return tuple(objects)
+
+
+def read_symbols(report_json: str) -> dict[str, str]:
+    return dict(json.loads(report_json).get("symbols", {}))

@@ -33,6 +33,7 @@ from ._results import (
     read_targets,
     read_verdict,
 )
+from ._sources import Defines, Folders, SourceOptions
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -99,10 +100,14 @@ class Resolver:
         *,
         text: bool = False,
         libraries: Module | Iterable[Module] = (),
+        include_dirs: Folders = (),
+        defines: Defines = (),
+        std: str | None = None,
     ) -> Output:
         """Links the modules and what they use of any library, giving IR of `LLVM_MAJOR`."""
         product = Product.IR_TEXT if c_switch("text", text) else Product.BITCODE
-        return _with_warnings(build(self._handle, product, module, libraries, target))
+        sources = SourceOptions(include_dirs, defines, std)
+        return _with_warnings(build(self._handle, product, module, libraries, target, sources))
 
     def compile(
         self,
@@ -111,6 +116,9 @@ class Resolver:
         *,
         opt_level: int = 3,
         libraries: Module | Iterable[Module] = (),
+        include_dirs: Folders = (),
+        defines: Defines = (),
+        std: str | None = None,
         text: bool = False,
         quick: bool | None = None,
     ) -> Output:
@@ -119,8 +127,9 @@ class Resolver:
         Several targets give an offload bundle. An input may be a relocatable object.
         """
         product = Product.ASSEMBLY if c_switch("text", text) else Product.CODE_OBJECT
+        sources = SourceOptions(include_dirs, defines, std)
         return _with_warnings(
-            build(self._handle, product, module, libraries, target, opt_level, quick)
+            build(self._handle, product, module, libraries, target, sources, opt_level, quick)
         )
 
     def launch(
@@ -138,6 +147,8 @@ class Resolver:
 
         `args` are numbers, and buffers such as numpy's arrays, which change only on success.
         """
+        if isinstance(code, Output):
+            kernel = code.symbols.get(kernel, kernel)
         return run_kernel(self._handle, code, kernel, grid, block, args, shared_bytes, device)
 
     def inspect(self, file: Module, target: str | None = None) -> Inspection:
@@ -198,10 +209,21 @@ def link(
     *,
     text: bool = False,
     libraries: Module | Iterable[Module] = (),
+    include_dirs: Folders = (),
+    defines: Defines = (),
+    std: str | None = None,
     **options: Unpack[Options],
 ) -> Output:
     """`Resolver.link` of a new resolver."""
-    return Resolver(**options).link(module, target, text=text, libraries=libraries)
+    return Resolver(**options).link(
+        module,
+        target,
+        text=text,
+        libraries=libraries,
+        include_dirs=include_dirs,
+        defines=defines,
+        std=std,
+    )
 
 
 def compile(
@@ -210,12 +232,22 @@ def compile(
     *,
     opt_level: int = 3,
     libraries: Module | Iterable[Module] = (),
+    include_dirs: Folders = (),
+    defines: Defines = (),
+    std: str | None = None,
     text: bool = False,
     **options: Unpack[Options],
 ) -> Output:
     """`Resolver.compile` of a new resolver."""
     return Resolver(**options).compile(
-        module, target, opt_level=opt_level, libraries=libraries, text=text
+        module,
+        target,
+        opt_level=opt_level,
+        libraries=libraries,
+        text=text,
+        include_dirs=include_dirs,
+        defines=defines,
+        std=std,
     )
 
 

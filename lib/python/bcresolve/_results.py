@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from ._kernels import CodeObject, Kernel, read_code_objects, read_kernels
+from ._kernels import CodeObject, Kernel, read_code_objects, read_kernels, read_symbols
 from ._lazy import HasLazyFields, Lazy, Value
 from ._native import api, to_path, to_text
 
@@ -41,6 +41,7 @@ class WarningCode(enum.IntEnum):
     INEXACT_MATH = 19
     CACHE_REFUSED = 20
     DEBUG_INFO_DROPPED = 21
+    SOURCE = 22
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,11 @@ class Output:
     def fingerprint(self) -> str:
         """That of the plan or, for a bundle, those of all the plans."""
         return "".join(plan.fingerprint for plan in self.plans)
+
+    @functools.cached_property
+    def symbols(self) -> dict[str, str]:
+        """The symbol for each of a source's `names`."""
+        return read_symbols(self.plan.report.json)
 
     @property
     def kernels(self) -> tuple[Kernel, ...]:

@@ -40,8 +40,7 @@ def test_each_gives_a_result_or_an_error():
         try:
             generator.choice(operations)(module)
         except bcresolve.Error as error:
-            assert error.fix
-            return error.code.name
+            return error.code.name if error.fix else "no advice"
         return "a result"
 
     count = 10000 if EXHAUSTIVE else 300
@@ -49,5 +48,6 @@ def test_each_gives_a_result_or_an_error():
         warnings.simplefilter("ignore")
         outcomes = collections.Counter(pool.map(outcome, range(count)))
     print(outcomes)
+    assert "no advice" not in outcomes
     assert count / 10 < outcomes["a result"] < count * 9 / 10
     assert resolver.compile(originals[0], "gfx90a").data == expected

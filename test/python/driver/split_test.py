@@ -20,7 +20,8 @@ def kernels(*bodies):
     """Kernels k0, k1 and so on. Each body leaves in %y what is stored."""
     return "".join(
         f"define amdgpu_kernel void @k{index}(ptr addrspace(1) %p) {{\n"
-        f"%x = load i32, ptr addrspace(1) %p\n{body}\nstore i32 %y, ptr addrspace(1) %p\nret void }}\n"
+        f"%x = load i32, ptr addrspace(1) %p\n{body}\n"
+        "store i32 %y, ptr addrspace(1) %p\nret void }\n"
         for index, body in enumerate(bodies)
     )
 
@@ -138,7 +139,8 @@ def test_constructors_run_once_and_hip_finds_every_kernel():
 
 
 def test_each_part_keeps_its_lines():
-    source = "kernel void a(global int *p) {\n  *p += 1;\n}\nkernel void b(global int *p) {\n  *p *= 3;\n}\n"
+    source = "kernel void a(global int *p) {\n  *p += 1;\n}\n"
+    source += "kernel void b(global int *p) {\n  *p *= 3;\n}\n"
     words = ("--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-g", "-c", "-emit-llvm")
     run(program("clang-19"), *words, save("k.cl", source), "-o", "k.bc")
     output, made = compile_in_parts(Path("k.bc"))

@@ -1,4 +1,4 @@
-"""clang's code for the differential programs gives, on the emulator, what the CPU gives. Ours too."""
+"""On the emulator, clang's code and ours for the differential programs give the CPU's values."""
 
 import ctypes
 import random

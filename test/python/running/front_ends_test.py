@@ -43,7 +43,8 @@ def test_a_slot_in_the_generic_address_space(level):
     "before",
     [
         '!nvvm.annotations = !{!0}\n!0 = !{ptr @k, !"kernel", i32 1}',
-        '@hook = external hidden global i32\n@llvm.compiler.used = appending global [1 x ptr] [ptr @hook], section "llvm.metadata"',
+        "@hook = external hidden global i32\n"
+        '@llvm.compiler.used = appending global [1 x ptr] [ptr @hook], section "llvm.metadata"',
         'target datalayout = "e-p:64:64-p2:64:64-p3:32:32-p4:32:32-p5:32:32-i64:64-n32:64-A5"',
     ],
 )
@@ -109,7 +110,8 @@ def test_an_offload_binary(form):
 
 def test_a_list_of_every_features_default_leaves_the_target_open():
     # As Zig writes it.
-    features = '"target-cpu"="gfx942" "target-features"="+dpp,-cumode,-sramecc,-xnack,-gfx10-insts,-wavefrontsize32,+wavefrontsize64,+sramecc-support,+xnack-support"'
+    features = '"target-cpu"="gfx942" "target-features"="+dpp,-cumode,-sramecc,-xnack,'
+    features += '-gfx10-insts,-wavefrontsize32,+wavefrontsize64,+sramecc-support,+xnack-support"'
     code = bcresolve.compile(kernel(STORE, attributes=features), "gfx942")
     load_in_hip(save("k.co", code.data), "k", "gfx942:sramecc+:xnack-")
 
@@ -118,12 +120,14 @@ def test_a_list_of_every_features_default_leaves_the_target_open():
     ("body", "cause", "fix"),
     [
         (
-            "%x = load fp128, ptr addrspace(1) %p\n%y = fmul fp128 %x, %x\nstore fp128 %y, ptr addrspace(1) %p",
+            "%x = load fp128, ptr addrspace(1) %p\n%y = fmul fp128 %x, %x\n"
+            "store fp128 %y, ptr addrspace(1) %p",
             "fp128",
             "use double",
         ),
         (
-            "%b = trunc i32 %n to i1\n%m = call i32 @llvm.amdgcn.ballot.i32(i1 %b)\nstore i32 %m, ptr addrspace(1) %p",
+            "%b = trunc i32 %n to i1\n%m = call i32 @llvm.amdgcn.ballot.i32(i1 %b)\n"
+            "store i32 %m, ptr addrspace(1) %p",
             "wave size is 64",
             "form for i64",
         ),

@@ -43,7 +43,8 @@ def test_a_quick_kernel_with_an_indirect_call_covers_its_library_functions():
 
 def test_a_quick_kernel_that_is_flattened_keeps_its_calls():
     source = """extern "C" __device__ float __ocml_sin_f32(float);
-      extern "C" __global__ __attribute__((flatten)) void k(float *p) { *p = __ocml_sin_f32(*p); }"""
+      extern "C" __global__ __attribute__((flatten))
+      void k(float *p) { *p = __ocml_sin_f32(*p); }"""
     x = np.ones(1, "f")
     emulate(bcresolve.compile(Path(clang_hip(source, "k.bc", *UNLINKED)), quick=True), x)
     assert x[0] == np.float32(math.sin(1))
@@ -142,7 +143,8 @@ def test_under_the_sanitizer_another_access_to_lds_is_refused():
 
 
 def test_the_old_attribute_for_float_atomics_gives_the_hardwares_add():
-    module = """define amdgpu_kernel void @k(ptr addrspace(1) %p, float %x) "amdgpu-unsafe-fp-atomics"="true" {
+    module = """define amdgpu_kernel void @k(ptr addrspace(1) %p, float %x)
+        "amdgpu-unsafe-fp-atomics"="true" {
       %old = atomicrmw fadd ptr addrspace(1) %p, float %x syncscope("agent") monotonic
       ret void
     }"""
@@ -175,9 +177,11 @@ def test_the_remainder_of_two_bfloats_is_exact():
 
 @pytest.mark.parametrize("target", ["gfx906", "gfx1100"])
 def test_a_store_of_one_channel_is_not_taken_for_four(target):
-    module = """declare void @llvm.amdgcn.image.store.1d.f32.i32(float, i32, i32, <8 x i32>, i32, i32)
+    module = """declare void @llvm.amdgcn.image.store.1d.f32.i32(
+        float, i32, i32, <8 x i32>, i32, i32)
       define amdgpu_kernel void @k(<8 x i32> %image) {
         %x = call float asm "v_mov_b32 $0, 0", "={v7}"()
-        call void @llvm.amdgcn.image.store.1d.f32.i32(float %x, i32 15, i32 0, <8 x i32> %image, i32 0, i32 0)
+        call void @llvm.amdgcn.image.store.1d.f32.i32(
+          float %x, i32 15, i32 0, <8 x i32> %image, i32 0, i32 0)
         ret void }"""
     assert bcresolve.compile(module, target).kernels[0].vgprs == 8

@@ -117,8 +117,8 @@ def test_scans_atomics_and_barriers_in_each_wave_size(target, wave):
 
 
 def test_with_no_gpu_asking_for_one_is_an_error():
+    args = [np.ones(4, "f"), 2.0, 4]
     with pytest.raises(bcresolve.Error) as caught:
-        args = [np.ones(4, "f"), 2.0, 4]
         bcresolve.launch(hip_code(SCALE), "k", grid=1, block=4, args=args, device="gpu")
     assert caught.value.code in (ErrorCode.NOT_FOUND, ErrorCode.NO_TARGET)
 
@@ -127,7 +127,8 @@ def test_with_no_gpu_asking_for_one_is_an_error():
 def test_hip_is_chosen_where_it_has_a_gpu_that_suits(target):
     script = f"""import bcresolve, numpy
 x = numpy.arange(4, dtype="f")
-result = bcresolve.launch(open("k.co", "rb").read(), "k", grid=1, block=4, args=[x, 2.0, 3], hip_library="{hip_library()}")
+result = bcresolve.launch(open("k.co", "rb").read(), "k", grid=1, block=4, args=[x, 2.0, 3],
+    hip_library="{hip_library()}")
 print(result.device, *x)"""
     hip_code(SCALE, "gfx90a")
     device = "gpu" if target == "gfx90a" else "emulator"

@@ -156,7 +156,8 @@ def test_a_layout_that_would_move_a_field_is_refused():
             "define i64 @f() { ret i64 1 }",
         ),
         (
-            "@f = external addrspace(1) global i64\ndefine i64 @g() { %x = load i64, ptr addrspace(1) @f\nret i64 %x }",
+            "@f = external addrspace(1) global i64\n"
+            "define i64 @g() { %x = load i64, ptr addrspace(1) @f\nret i64 %x }",
             "@f = addrspace(1) global i32 1",
         ),
     ],

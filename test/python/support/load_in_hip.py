@@ -1,4 +1,4 @@
-"""load_in_hip.py LIBAMDHIP64 JSON: fails unless HIP loads each code object and finds its kernels."""
+"""load_in_hip.py LIBAMDHIP64 JSON: fails unless HIP loads each file and finds its kernels."""
 
 import ctypes
 import json

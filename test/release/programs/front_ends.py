@@ -39,7 +39,8 @@ try:
     launch(rust, doubles, 63)
     sys.exit("Rust's bounds check did not trap")
 except bcresolve.Error as error:
-    assert error.code is bcresolve.ErrorCode.KERNEL_FAULT
+    if error.code is not bcresolve.ErrorCode.KERNEL_FAULT:
+        raise
 print("On the emulator, Zig's and Rust's kernels give numpy's values.")
 
 for name in ("openmp.bc", "openmp-with-settings.bc"):

@@ -14,6 +14,7 @@ namespace {
 /// A call may go through a table, so a kernel that calls out must cover every other input.
 Error checkObjects(const JoinRequest &request, ArrayRef<std::string> ownObjects) {
   std::vector<std::pair<StringRef, StringRef>> inputs;
+  inputs.reserve(request.objects.size() + ownObjects.size());
   for (const InputObject &object : request.objects)
     inputs.emplace_back(object.file.name, *object.file.contents);
   for (const std::string &object : ownObjects)

@@ -120,7 +120,8 @@ bool Hostcalls::print(Slot &slot) {
   }
   const auto message = messages_.find(descriptor >> 8);
   const size_t size = (descriptor >> 5 & 7) * sizeof(uint64_t);
-  if (message == messages_.end() || (messageBytes_ += size) > LAUNCH_MAX_OUTPUT_BYTES)
+  messageBytes_ += size;
+  if (message == messages_.end() || messageBytes_ > LAUNCH_MAX_OUTPUT_BYTES)
     return false;
   message->second.append(reinterpret_cast<const char *>(&slot[1]), size);
   slot[0] = descriptor;

@@ -28,7 +28,7 @@ private:
   using Slot = std::array<uint64_t, 8>;
   struct Shared;
 
-  Hostcalls(emulator::Buffer shared, std::string &output);
+  Hostcalls(emulator::Buffer memory, std::string &output);
   Shared &shared() const;
   bool print(Slot &slot);
   uint64_t allocate(uint64_t size);

@@ -1,0 +1,25 @@
+# Whether HIP and OpenCL source can be compiled, and where the built-in copy of HIP's header is from.
+find_library(BCRESOLVE_CLANG_LIBRARY clang-cpp HINTS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH)
+set(has_clang OFF)
+if(BCRESOLVE_CLANG_LIBRARY AND EXISTS "${LLVM_INCLUDE_DIR}/clang/Frontend/CompilerInstance.h")
+  set(has_clang ON)
+endif()
+option(BCRESOLVE_SOURCE "Compile HIP and OpenCL source; needs clang's libraries" ${has_clang})
+if(BCRESOLVE_SOURCE AND NOT has_clang)
+  message(FATAL_ERROR "BCRESOLVE_SOURCE needs clang's libraries and headers beside LLVM's. Debian "
+    "has them in libclang-${LLVM_VERSION_MAJOR}-dev and libclang-cpp${LLVM_VERSION_MAJOR}-dev.")
+endif()
+
+if(NOT BCRESOLVE_SOURCE OR NOT BCRESOLVE_BUILT_IN)
+  return()
+elseif(BCRESOLVE_BUILT_IN_FROM)
+  set(hip_root "${BCRESOLVE_BUILT_IN_FROM}")
+else()
+  bcresolve_fetch_built_in(hip_root hip-header-6.3.3)
+endif()
+find_file(BCRESOLVE_HIP_HEADER_FROM libhiprtc-builtins.so PATHS "${hip_root}"
+  PATH_SUFFIXES lib lib64 NO_DEFAULT_PATH DOC "The libhiprtc-builtins.so whose header is built in")
+find_file(BCRESOLVE_LICENCE_HIP share/doc/hip/LICENSE.txt PATHS "${hip_root}" NO_DEFAULT_PATH)
+if(NOT BCRESOLVE_HIP_HEADER_FROM)
+  message(STATUS "${hip_root} has no libhiprtc-builtins.so, so HIP source will need an installed HIP")
+endif()

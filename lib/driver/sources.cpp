@@ -1,0 +1,118 @@
+#include "driver/sources.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace bcresolve {
+namespace {
+
+using Words = std::vector<std::string>;
+
+void addSwitch(Words &words, std::optional<bool> value, const char *on, const char *off) {
+  if (const char *word = value.value_or(false) ? on : off; value && word)
+    words.emplace_back(word);
+}
+
+Words hipArguments(const Request &request, const Settings &settings) {
+  Words words = {"-xhip",
+                 "--offload-arch=" + settings.target.str(),
+                 "--cuda-device-only",
+                 "-nogpuinc",
+                 "-fuse-cuid=none",
+                 "--hip-version=6.3.0",
+                 "-std=c++17",
+                 "-D__HIPCC_RTC__",
+                 compose("-D__AMDGCN_WAVEFRONT_SIZE={0}", settings.waveSize),
+                 compose("-D__AMDGCN_WAVEFRONT_SIZE__={0}", settings.waveSize)};
+  addSwitch(words, request.daz, "-fgpu-flush-denormals-to-zero", nullptr);
+  addSwitch(words, request.correctlyRoundedSqrt, nullptr,
+            "-fno-hip-fp32-correctly-rounded-divide-sqrt");
+  return words;
+}
+
+Words openClArguments(const Request &request, const Settings &settings) {
+  Words words = {"-xcl", "--target=amdgcn-amd-amdhsa", "-mcpu=" + settings.target.str()};
+  addSwitch(words, request.daz, "-cl-denorms-are-zero", "-fdenormal-fp-math=ieee");
+  addSwitch(words, request.correctlyRoundedSqrt, "-cl-fp32-correctly-rounded-divide-sqrt", nullptr);
+  return words;
+}
+
+Words clangArguments(const Request &request, const Settings &settings, const Job &job,
+                     const SourceOptions &source) {
+  Words words = source.language == Language::Hip ? hipArguments(request, settings)
+                                                 : openClArguments(request, settings);
+  // The link chooses the version, by its install. A date would make each build differ.
+  llvm::append_range(words, Words{"--no-default-config", "-nogpulib", "-Xclang",
+                                  "-mcode-object-version=none", "-Xclang", "-source-date-epoch",
+                                  "-Xclang", "0", compose("-O{0}", job.optimisationLevel)});
+  if (settings.waveSize == 64 && settings.target.processor.hasWave32)
+    words.emplace_back("-mwavefrontsize64");
+  addSwitch(words, request.finiteOnly, "-ffinite-math-only", nullptr);
+  addSwitch(words, request.unsafeMath, "-funsafe-math-optimizations", nullptr);
+  addSwitch(words, request.fpContract, "-ffp-contract=fast", "-ffp-contract=off");
+  for (const StringRef feature : llvm::split(settings.features, ','))
+    if (!feature.empty())
+      llvm::append_range(words, Words{"-Xclang", "-target-feature", "-Xclang", feature.str()});
+  if (!source.standard.empty())
+    words.push_back("-std=" + source.standard);
+  return words;
+}
+
+/// That of the install that a kernel for `target` would get, and then the built-in one.
+std::vector<HipHeader> findHipHeaders(const Engine &engine, StringRef programFolder,
+                                      StringRef target) {
+  const System &system = engine.system();
+  Words paths;
+  Journal ignored;
+  if (const auto plan = llvm::expectedToOptional(engine.resolve(target, nullptr, ignored)))
+    for (const char *folder : {"lib", "lib64", "lib/x86_64-linux-gnu"})
+      paths.push_back(joinPath(joinPath(plan->install->root, folder), "libhiprtc-builtins.so"));
+  paths.push_back(joinPath(programFolder, "include/hiprtc_runtime.h"));
+  std::vector<HipHeader> headers;
+  for (const std::string &path : paths)
+    if (const std::optional<FileStamp> stamp = system.stamp(path))
+      headers.push_back({path, stamp});
+  return headers;
+}
+
+} // namespace
+
+Expected<SourceRequest> sourceRequestFor(const Engine &engine, StringRef programFolder,
+                                         const Job &job, const Input &file, StringRef target) {
+  if (!BCRESOLVE_HAS_SOURCE)
+    return fail(BCR_ERROR_INVALID_MODULE,
+                compose("{0} is source, and this libbcresolve was built without clang", file.name),
+                "give LLVM IR, or build libbcresolve with -DBCRESOLVE_SOURCE=ON");
+  Expected<Settings> settings = engine.settingsFor(target);
+  if (!settings)
+    return settings.takeError();
+  if (settings->asan)
+    return fail(BCR_ERROR_CONFLICT,
+                compose("{0} is source, which cannot be compiled with {1}", file.name,
+                        optionName(&Options::asan)),
+                "give the IR that clang -fsanitize=address makes of it");
+  const SourceOptions &source = *file.source;
+  Prelude prelude{source.language, clangArguments(engine.request(), *settings, job, source)};
+  prelude.includeFolders = source.includeFolders;
+  prelude.resourceFolder = programFolder.str();
+  prelude.readsAnyFile = !source.folder.empty();
+  if (source.language != Language::Hip)
+    return SourceRequest{std::move(prelude), file};
+  prelude.hipHeaders = findHipHeaders(engine, programFolder, settings->target.str());
+  if (prelude.hipHeaders.empty())
+    return fail(BCR_ERROR_MISSING_FILE,
+                compose("{0} needs HIP's header, and this libbcresolve has no copy", file.name),
+                "install HIP's libhiprtc-builtins.so in the ROCm that has the device libraries");
+  return SourceRequest{std::move(prelude), file};
+}
+
+std::optional<CompiledSource> findCompiled(const CodeCache &cache, const System &system,
+                                           StringRef key) {
+  std::optional<CompiledSource> stored = decode<CompiledSource>(cache.find(key).value_or(""));
+  const auto isAsItWas = [&](const auto &file) {
+    const auto contents = llvm::expectedToOptional(system.read(file.first));
+    return describeFile(contents ? contents->get() : nullptr) == file.second;
+  };
+  return stored && llvm::all_of(stored->files, isAsItWas) ? std::move(stored) : std::nullopt;
+}
+
+} // namespace bcresolve
