@@ -27,7 +27,7 @@ target_link_libraries(bcresolve_services PUBLIC bcresolve_core Threads::Threads)
 # Those, with an LLVM of their own: the static libraries, even where LLVM has a shared one.
 add_library(bcresolve_static_services INTERFACE)
 target_link_libraries(bcresolve_static_services INTERFACE bcresolve_services bcresolve_core
-  LLVMBitReader LLVMLinker LLVMObject LLVMTransformUtils)
+  LLVMBinaryFormat LLVMBitReader LLVMLinker LLVMObject LLVMTransformUtils)
 
 set(worker_llvm "")
 set(worker_clang "")

@@ -312,7 +312,9 @@ typedef enum bcr_kernel_fact {
   BCR_KERNEL_LDS_BYTES = 5,
   BCR_KERNEL_SCRATCH_BYTES = 6,
   BCR_KERNEL_WAVE_SIZE = 7,
-  BCR_KERNEL_MAX_WORKGROUP_SIZE = 8
+  BCR_KERNEL_MAX_WORKGROUP_SIZE = 8,
+  /* The occupancy: how many of its waves one SIMD holds at once. 0 if the chip is not known. */
+  BCR_KERNEL_WAVES_PER_SIMD = 9
 } bcr_kernel_fact;
 
 /* The kernels in the report of a compiled output's plan, or of bcr_inspect(). */
@@ -323,6 +325,10 @@ BCR_API const char *bcr_kernel_name(const bcr_kernel *kernel);
 /* That of its code object. */
 BCR_API const char *bcr_kernel_target(const bcr_kernel *kernel);
 BCR_API size_t bcr_kernel_get(const bcr_kernel *kernel, bcr_kernel_fact fact);
+/* What limits its waves: "chip", "vgprs", "sgprs", "lds" or "group". */
+BCR_API const char *bcr_kernel_waves_limited_by(const bcr_kernel *kernel);
+/* Whether it may need more stack than BCR_KERNEL_SCRATCH_BYTES. */
+BCR_API bool bcr_kernel_has_dynamic_stack(const bcr_kernel *kernel);
 
 /* The hidden arguments, which the runtime fills in, come last. */
 BCR_API size_t bcr_kernel_argument_count(const bcr_kernel *kernel);
@@ -412,6 +418,10 @@ BCR_API bcr_error *bcr_doctor_targets(const bcr_resolver *resolver, const char *
  * "xnack", "sramecc", "version", "symbols" or "linking". The report has the kernels. */
 BCR_API bcr_error *bcr_inspect(const bcr_resolver *resolver, const char *target,
                                const bcr_module *file, bcr_verdict **out);
+/* The instructions of the same files, as text: of each code object, or those for `target`. The
+ * output has no plan. */
+BCR_API bcr_error *bcr_disassemble(const bcr_resolver *resolver, const char *target,
+                                   const bcr_module *file, bcr_output **out);
 BCR_API void bcr_verdict_destroy(bcr_verdict *verdict);
 
 /* Whether nothing failed. That is also true if the GPU stage was skipped. */

@@ -1,5 +1,6 @@
 // Jobs in, and linked or compiled outputs out.
 #include "capi/handles.h"
+#include "checks/contents.h"
 #include "driver/files_read.h"
 #include "os/output_file.h"
 #include "support/fork_lock.h"
@@ -169,6 +170,23 @@ bcr_error *bcr_build(const bcr_resolver *resolver, const bcr_job *job, bcr_outpu
   });
 }
 
+bcr_error *bcr_disassemble(const bcr_resolver *resolver, const char *target, const bcr_module *file,
+                           bcr_output **out) {
+  return produce(resolver, out, [&](Journal &) -> Expected<bcr_output *> {
+    if (Error error = requireArguments({{"file", file}}))
+      return error;
+    Expected<StringRef> targetText = targetArgument(target);
+    if (!targetText)
+      return targetText.takeError();
+    Expected<std::string> text = disassemble(resolver->driver, *file, *targetText);
+    if (!text)
+      return text.takeError();
+    return new bcr_output{std::make_shared<const std::string>(std::move(*text)),
+                          {},
+                          FilesRead({Product::Assembly, {*file}}, {})};
+  });
+}
+
 void bcr_output_destroy(bcr_output *output) {
   delete output;
 }
@@ -195,7 +213,7 @@ bcr_error *bcr_output_write(const bcr_output *output, const char *path) {
 }
 
 const char *bcr_output_symbol(const bcr_output *output, const char *expression) {
-  if (!output || !expression)
+  if (!expression || bcr_output_plan_count(output) == 0)
     return nullptr;
   for (const auto &[name, symbol] : output->plans.front().symbols)
     if (name == expression)

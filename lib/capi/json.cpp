@@ -170,6 +170,7 @@ Array kernelsJson(ArrayRef<CodeObjectFacts> objects) {
       JsonObject entry{{"name", jsonText(kernel.name)},
                        {"target", jsonText(object.target())},
                        {"dynamic_stack", kernel.usesDynamicStack},
+                       {"waves_limited_by", jsonText(kernel.occupancy.limitedBy)},
                        {"argument_bytes", kernel.argumentBytes},
                        {"arguments", arrayOf(kernel.arguments, argumentJson)}};
       for (const auto &[key, value] : figuresOf(kernel))

@@ -47,6 +47,14 @@ size_t bcr_kernel_get(const bcr_kernel *kernel, bcr_kernel_fact fact) {
   return rawValue(fact) < figures.size() ? figures[fact].second : 0;
 }
 
+const char *bcr_kernel_waves_limited_by(const bcr_kernel *kernel) {
+  return kernel ? kernel->facts.occupancy.limitedBy : nullptr;
+}
+
+bool bcr_kernel_has_dynamic_stack(const bcr_kernel *kernel) {
+  return kernel && kernel->facts.usesDynamicStack;
+}
+
 size_t bcr_kernel_argument_count(const bcr_kernel *kernel) {
   return kernel ? kernel->facts.arguments.size() : 0;
 }

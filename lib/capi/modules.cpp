@@ -1,5 +1,6 @@
 // The files that a caller hands in.
 #include "capi/handles.h"
+#include "object/code_object.h"
 #include "support/fork_lock.h"
 
 #include <llvm/Support/Path.h>
@@ -12,9 +13,14 @@ using namespace bcresolve;
 
 namespace {
 
-Error tooLarge(StringRef name) {
+/// A library for many chips is larger than any module.
+uint64_t limitFor(StringRef start) {
+  return (isHostFile(start) ? 4 : 1) * System::maxFileSize;
+}
+
+Error tooLarge(StringRef name, uint64_t limit) {
   return fail(BCR_ERROR_INVALID_MODULE,
-              compose("{0} is larger than the limit of {1} MiB", name, System::maxFileSize >> 20),
+              compose("{0} is larger than the limit of {1} MiB", name, limit >> 20),
               "check that it is the right file, or split the module");
 }
 
@@ -36,14 +42,16 @@ Expected<std::string> readStream(const char *path) {
   const std::unique_ptr<FILE, int (*)(FILE *)> file(std::fopen(path, "rbe"), std::fclose);
   if (!file)
     return failure(errno);
-  if (struct stat status = {}; fstat(fileno(file.get()), &status) == 0 &&
-                               static_cast<uint64_t>(status.st_size) > System::maxFileSize)
-    return tooLarge(path);
+  struct stat status = {};
+  const uint64_t knownSize = fstat(fileno(file.get()), &status) == 0 ? status.st_size : 0;
   std::string contents;
   std::array<char, 16384> block{};
   while (const size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
-    if (contents.size() + size > System::maxFileSize)
-      return tooLarge(path);
+    const uint64_t limit = limitFor(contents.empty() ? StringRef(block.data(), size) : contents);
+    if (std::max(knownSize, contents.size() + size) > limit)
+      return tooLarge(path, limit);
+    if (contents.empty())
+      contents.reserve(knownSize);
     contents.append(block.data(), size);
   }
   if (std::ferror(file.get()))
@@ -77,8 +85,8 @@ bcr_error *bcr_module_from_memory(const void *data, size_t size, const char *nam
     if (Error error = requireArguments({{"data", data}}))
       return error;
     const std::string shownName = name && *name ? name : "the module";
-    if (size > System::maxFileSize)
-      return tooLarge(shownName);
+    if (const uint64_t limit = limitFor({static_cast<const char *>(data), size}); size > limit)
+      return tooLarge(shownName, limit);
     return new bcr_module{Input::of(shownName, {static_cast<const char *>(data), size})};
   });
 }

@@ -1,7 +1,7 @@
 #include "checks/loadability.h"
 
+#include "checks/contents.h"
 #include "link/closure.h"
-#include "object/bundle.h"
 #include "plan/releases.h"
 #include "target/machine.h"
 
@@ -17,52 +17,54 @@ Check refusal(const char *cause, bcr_error_code code, std::string message, std::
   return failed(cause, fail(code, std::move(message), std::move(fix)));
 }
 
-Expected<std::vector<CodeObjectFacts>> readObjects(const Input &file) {
-  Bundle bundle{{{"", *file.contents}}};
-  if (isBundle(*file.contents))
-    if (Error error = readBundle(*file.contents, file.name).moveInto(bundle))
-      return error;
-  if (bundle.entries.empty())
-    return fail(BCR_ERROR_INVALID_MODULE,
-                compose("{0} is an offload bundle with nothing for an AMD GPU", file.name),
-                "build it with --offload-arch=gfx90a, or your own target");
-  std::vector<CodeObjectFacts> objects;
-  for (const BundleEntry &entry : bundle.entries) {
-    const std::string name =
-        entry.target.empty() ? file.name : compose("{0} ({1})", file.name, entry.target);
-    if (Error error = readCodeObject(entry.contents, name).moveInto(objects.emplace_back()))
-      return error;
-  }
-  return objects;
+/// HIP picks from a bundle by a table of its own, which is shorter than LLVM's.
+bool isMappedToFamilyByHip(const Processor &processor) {
+  return processor.isaNumber <= 11501 || processor.family == "gfx12-generic";
 }
 
 class LoadJudge {
 public:
-  LoadJudge(const Input &file, ArrayRef<CodeObjectFacts> objects, std::optional<HipRuntime> runtime,
-            bool isOwnRuntime, std::vector<Check> &checks)
-      : file_(file), objects_(objects), runtime_(std::move(runtime)), isOwnRuntime_(isOwnRuntime),
-        checks_(checks) {}
+  LoadJudge(const System &system, const Input &file, const Contents &contents,
+            std::optional<HipRuntime> runtime, bool isOwnRuntime, std::vector<Check> &checks)
+      : system_(system), file_(file), bundle_(contents.bundle), objects_(contents.objects),
+        runtime_(std::move(runtime)), isOwnRuntime_(isOwnRuntime), checks_(checks) {}
 
-  void judgeFor(const TargetId &device) {
-    const size_t before = checks_.size();
+  void judgeFor(const TargetId &device, bool lacksAtomics) {
+    if (!bundle_.kpackPaths.empty())
+      return add(findKpack(system_, file_, bundle_.kpackPaths, &device));
+    const size_t before = findings_;
     const CodeObjectFacts *object = choose(device);
     if (!object)
       return;
     // A program has one for each of its source files.
-    for (const CodeObjectFacts &each : objects_)
-      if (each.target() == object->target())
-        judgeAlone(each);
-    if (checks_.size() == before)
-      checks_.push_back(
-          passed("loads", compose("on {0}, {1}", device.str(), proviso(*object, device))));
+    std::vector<std::string> callingHost;
+    for (const CodeObjectFacts &each : objects_) {
+      if (each.target() != object->target())
+        continue;
+      judgeAlone(each);
+      for (const KernelFacts &kernel : each.kernels)
+        if (llvm::any_of(kernel.arguments, [](const KernelArgument &argument) {
+              return argument.kind == "hidden_hostcall_buffer";
+            }))
+          callingHost.push_back(kernel.name);
+    }
+    if (lacksAtomics && !callingHost.empty())
+      refuseHostCalls(callingHost, device);
+    if (object->processor != device.processor.name && !isMappedToFamilyByHip(device.processor) &&
+        isBundle(*file_.contents))
+      add({"chip", Status::Warning,
+           warning(
+               BCR_WARNING_RUNTIME_MISMATCH,
+               compose("{0} can run code for {1}, but HIP may not pick that from a bundle for it",
+                       device.processor.name, object->processor),
+               compose("build it for {0} too", device.processor.name))});
+    if (findings_ == before)
+      add(passed("loads", compose("on {0}, {1}", device.str(), proviso(*object, device))));
   }
 
   void judgeAlone(const CodeObjectFacts &object) {
-    if (llvm::is_contained(judged_, &object) && isRefused())
-      return;
-    judged_.push_back(&object);
     if (object.isRelocatable)
-      checks_.push_back(refusal(
+      add(refusal(
           "linking", BCR_ERROR_INVALID_MODULE,
           compose("the code for {0} is a relocatable object, not yet linked", object.target()),
           compose("link it: bcresolve compile {0} -o OUT", shellWord(file_.name))));
@@ -72,8 +74,39 @@ public:
   }
 
 private:
-  bool isRefused() const {
-    return llvm::any_of(checks_, [](const Check &each) { return each.status == Status::Failed; });
+  /// Many code objects of a library may have one fault.
+  void add(Check check) {
+    ++findings_;
+    if (said_.insert(check.name + check.finding.message).second)
+      checks_.push_back(std::move(check));
+  }
+
+  void refuseHostCalls(ArrayRef<std::string> kernels, const TargetId &device) {
+    Diagnostic error{BCR_ERROR_UNSUPPORTED_FUNCTION,
+                     compose("this machine's {0} has no PCIe atomics, so HIP will not launch {1}, "
+                             "which may use printf, assert or malloc",
+                             device.processor.name, readableName(kernels.front())),
+                     "build it without those (clang: -DNDEBUG, -mprintf-kind=buffered),\n"
+                     "or move the card to a slot that is wired to the CPU"};
+    add(failed("atomics", fail(error.mentionOthers(kernels))));
+  }
+
+  void judgeSpirv(const TargetId &device) {
+    if (runtime_ && HipVersion(runtime_->major, runtime_->minor) < HipVersion(6, 4))
+      return tooNew(compose("SPIR-V, and there is no other code for {0}", device.str()),
+                    compose("build it for {0}", device.processor.name));
+    add(passed("loads", compose("on {0}, as SPIR-V that {1} compiles", device.str(),
+                                runtime_ ? runtime_->describe() : "HIP 6.4 or later")));
+  }
+
+  void tooNew(const std::string &what, const std::string &fix) {
+    Check check = refusal("version", BCR_ERROR_CONFLICT,
+                          compose("{0} does not load {1}", runtime_->describe(), what),
+                          fix + ",\nor use a newer ROCm's runtime");
+    // It may be meant for another machine, with another runtime.
+    if (!isOwnRuntime_)
+      check.status = Status::Warning;
+    add(std::move(check));
   }
 
   const CodeObjectFacts *choose(const TargetId &device) {
@@ -88,13 +121,17 @@ private:
           return &object;
         nearest = nearest ? nearest : &object;
       }
+    if (bundle_.hasSpirv) {
+      judgeSpirv(device);
+      return nullptr;
+    }
     for (const CodeObjectFacts &object : objects_)
-      targets.push_back(object.target());
+      if (!llvm::is_contained(targets, object.target()))
+        targets.push_back(object.target());
     const std::string mismatch =
         compose("the code is for {0}, and the GPU is {1}", listInWords(targets), device.str());
     if (!nearest) {
-      checks_.push_back(
-          refusal("chip", BCR_ERROR_UNSUPPORTED_TARGET, mismatch,
+      add(refusal("chip", BCR_ERROR_UNSUPPORTED_TARGET, mismatch,
                   compose("build it for {0} (clang: --offload-arch={0})", device.processor.name)));
       return nullptr;
     }
@@ -104,11 +141,11 @@ private:
     const std::string rebuild =
         compose("build it for {0}, which suits either setting", device.processor.name);
     if (differ(nearest->xnack, device.xnack))
-      checks_.push_back(refusal("xnack", BCR_ERROR_CONFLICT, mismatch,
-                                compose("{0},\nor run with HSA_XNACK={1} if the GPU allows that",
-                                        rebuild, nearest->xnack == true ? 1 : 0)));
+      add(refusal("xnack", BCR_ERROR_CONFLICT, mismatch,
+                  compose("{0},\nor run with HSA_XNACK={1} if the GPU allows that", rebuild,
+                          nearest->xnack == true ? 1 : 0)));
     if (differ(nearest->sramEcc, device.sramEcc))
-      checks_.push_back(refusal("sramecc", BCR_ERROR_CONFLICT, mismatch, rebuild));
+      add(refusal("sramecc", BCR_ERROR_CONFLICT, mismatch, rebuild));
     return nullptr;
   }
 
@@ -121,7 +158,7 @@ private:
             ? "link the device libraries into its LLVM IR before code is generated, "
               "as `bcresolve compile` does"
             : adviceForForeignSymbol(first)};
-    checks_.push_back(failed("symbols", fail(error.mentionOthers(object.undefinedSymbols))));
+    add(failed("symbols", fail(error.mentionOthers(object.undefinedSymbols))));
   }
 
   void judgeVersion(const CodeObjectFacts &object) {
@@ -130,21 +167,12 @@ private:
     const HipVersion hip = {runtime_->major, runtime_->minor};
     const auto abilities = abilitiesOf(hip);
     const unsigned newest = abilities.newestCodeObjectVersion;
-    const auto tooNew = [&](const std::string &what, const std::string &fix) {
-      Check check = refusal("version", BCR_ERROR_CONFLICT,
-                            compose("{0} does not load {1}", runtime_->describe(), what),
-                            fix + ",\nor use a newer ROCm's runtime");
-      // It may be meant for another machine, with another runtime.
-      if (!isOwnRuntime_)
-        check.status = Status::Warning;
-      checks_.push_back(std::move(check));
-    };
     if (endsWith(object.processor, "-generic") && !abilities.loadsGenericTargets)
       tooNew("code for a generic target", "build it for the chip itself");
     else if (object.codeObjectVersion > newest)
       tooNew(compose("code object version {0}", object.codeObjectVersion),
              compose("build it as version {0} (clang: -mcode-object-version={0})", newest));
-    else if (compressionVersionOf(*file_.contents) > newestCompressionLoadedBy(hip))
+    else if (bundle_.compressionVersion > newestCompressionLoadedBy(hip))
       tooNew("a bundle that is compressed in this way",
              "build it without clang's --offload-compress");
   }
@@ -160,12 +188,15 @@ private:
     return text;
   }
 
+  const System &system_;
   const Input &file_;
+  const Bundle &bundle_;
   const ArrayRef<CodeObjectFacts> objects_;
   const std::optional<HipRuntime> runtime_;
   const bool isOwnRuntime_;
   std::vector<Check> &checks_;
-  std::vector<const CodeObjectFacts *> judged_;
+  std::set<std::string> said_;
+  size_t findings_ = 0;
 };
 
 /// HIP's own list has the xnack and sramecc settings, which the driver's topology lacks.
@@ -192,18 +223,13 @@ Expected<Inspection> judgeLoading(const Driver &driver, const Input &file, Strin
   if (!target.empty())
     if (Error error = parseTargetId(target).moveInto(devices.emplace_back()))
       return error;
-  Inspection inspection;
-  if (Error error = readObjects(file).moveInto(inspection.objects))
-    return error;
-  Verdict &verdict = inspection.verdict;
-  for (const CodeObjectFacts &object : inspection.objects)
-    verdict.checks.push_back(
-        passed("code", compose("{0}, code object version {1}, {2} kernel{3}", object.target(),
-                               object.codeObjectVersion, object.kernels.size(),
-                               object.kernels.size() == 1 ? "" : "s")));
+  Expected<Contents> contents = readContents(driver, file);
+  if (!contents)
+    return contents.takeError();
+  Verdict verdict{std::move(contents->checks)};
 
   std::optional<HipRuntime> runtime;
-  if (Error error = findHipRuntime(driver, nullptr).moveInto(runtime)) {
+  if (Error error = findHipRuntimeFor(driver, target).moveInto(runtime)) {
     if (!driver.options().hipLibrary.empty())
       return error;
     llvm::consumeError(std::move(error));
@@ -213,16 +239,24 @@ Expected<Inspection> judgeLoading(const Driver &driver, const Input &file, Strin
   const bool isOwnRuntime = !driver.options().hipLibrary.empty() ||
                             (runtime && !runtime->devices.empty()) ||
                             (target.empty() && !devices.empty());
-  LoadJudge judge(file, inspection.objects, runtime, isOwnRuntime, verdict.checks);
+  LoadJudge judge(driver.system(), file, *contents, runtime, isOwnRuntime, verdict.checks);
+  Warnings repeated;
+  const std::vector<Gpu> gpus = findGpus(driver.system(), repeated);
   for (const TargetId &device : devices)
-    judge.judgeFor(device);
+    judge.judgeFor(device, llvm::any_of(gpus, [&](const Gpu &gpu) {
+                     return gpu.lacksAtomics && gpu.hiddenBy.empty() &&
+                            gpu.effectiveProcessor == device.processor.name;
+                   }));
   if (devices.empty()) {
-    for (const CodeObjectFacts &object : inspection.objects)
+    for (const CodeObjectFacts &object : contents->objects)
       judge.judgeAlone(object);
+    if (!contents->bundle.kpackPaths.empty())
+      verdict.checks.push_back(
+          findKpack(driver.system(), file, contents->bundle.kpackPaths, nullptr));
     verdict.checks.push_back(skipped("loads", "this machine has no AMD GPU to judge it for",
                                      "name a target, such as gfx90a:xnack-"));
   }
-  return inspection;
+  return Inspection{std::move(contents->objects), std::move(verdict)};
 }
 
 } // namespace bcresolve

@@ -109,6 +109,8 @@ std::optional<CompiledSource> findCompiled(const CodeCache &cache, const System 
                                            StringRef key) {
   std::optional<CompiledSource> stored = decode<CompiledSource>(cache.find(key).value_or(""));
   const auto isAsItWas = [&](const auto &file) {
+    if (system.isDirectory(file.first))
+      return file.second == folderDescription;
     const auto contents = llvm::expectedToOptional(system.read(file.first));
     return describeFile(contents ? contents->get() : nullptr) == file.second;
   };

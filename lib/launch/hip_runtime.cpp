@@ -3,6 +3,7 @@
 #include "export/install_details.h"
 #include "launch/launcher.h"
 #include "plan/releases.h"
+#include "search/machine_hip.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -13,21 +14,12 @@ constexpr const char *libraryNames[] = {"libamdhip64.so.7", "libamdhip64.so.6", 
                                         "libamdhip64.so"};
 
 std::vector<std::string> candidateLibraries(const System &system, const Install *install) {
-  std::vector<std::string> candidates;
-  const auto addFrom = [&](const std::string &root) {
-    for (const char *folder : {"lib", "lib64"})
-      for (const char *name : libraryNames)
-        if (const std::string path = joinPath(joinPath(root, folder), name); system.exists(path))
-          return candidates.push_back(path);
-  };
-  if (install)
-    addFrom(install->root);
-  for (const char *variable : {"HIP_PATH", "ROCM_PATH", "CONDA_PREFIX"})
-    if (const std::string root = system.variable(variable).value_or(""); !root.empty())
-      addFrom(system.absolute(root));
+  std::vector<std::string> candidates = preferredHipLibraries(system, install);
   // A bare name is left to the dynamic loader, and so to LD_LIBRARY_PATH and ldconfig.
   llvm::append_range(candidates, libraryNames);
-  addFrom(system.builtIn("/opt/rocm"));
+  for (const char *name : libraryNames)
+    if (std::string path = joinPath(system.builtIn("/opt/rocm/lib"), name); system.exists(path))
+      candidates.push_back(std::move(path));
   return candidates;
 }
 
@@ -84,6 +76,12 @@ Expected<HipRuntime> findHipRuntime(const Driver &driver, const Install *install
   const auto number = static_cast<unsigned>(reply->version);
   return HipRuntime{std::move(reply->library), number / 10000000, number / 100000 % 100,
                     std::move(reply->devices), std::move(reply->noDeviceReason)};
+}
+
+Expected<HipRuntime> findHipRuntimeFor(const Driver &driver, StringRef target) {
+  Journal journal;
+  const auto install = llvm::expectedToOptional(driver.engine().survey(target, journal));
+  return findHipRuntime(driver, install ? install->get() : nullptr);
 }
 
 std::optional<Diagnostic> compareReleases(const System &system, const Install &install,

@@ -33,6 +33,8 @@ std::optional<TargetId> parseDevice(StringRef name);
 /// Prefers the runtime beside `install`, which may be null. Fails with BCR_ERROR_NOT_FOUND if
 /// no library was named and none is installed.
 Expected<HipRuntime> findHipRuntime(const Driver &driver, const Install *install);
+/// The same, for the install that would serve `target`, which may be empty.
+Expected<HipRuntime> findHipRuntimeFor(const Driver &driver, StringRef target);
 
 /// A warning if `install` comes from a later ROCm release than `runtime`, or from one that is a
 /// whole major release older.

@@ -220,7 +220,7 @@ Expected<LaunchResult> launchOn(Device device, const Driver &driver, ArrayRef<Ke
   if (device == Device::Gpu || (device == Device::Any && (!driver.options().hipLibrary.empty() ||
                                                           mayHaveGpuFor(driver.system(), codes)))) {
     std::optional<HipRuntime> runtime;
-    if (Error error = findHipRuntime(driver, nullptr).moveInto(runtime)) {
+    if (Error error = findHipRuntimeFor(driver, codes.front().object.processor).moveInto(runtime)) {
       if (device == Device::Gpu || peekErrorCode(error) != BCR_ERROR_NOT_FOUND)
         return error;
       llvm::consumeError(std::move(error));

@@ -4,6 +4,7 @@
 
 #include "llvm_versions/support_interface.h"
 #include "object/code_object.h"
+#include "object/kpack.h"
 #include "object/offload_binary.h"
 #include "support/system.h"
 
@@ -37,13 +38,12 @@ Expected<std::unique_ptr<llvm::MemoryBuffer>> decompress(StringRef bytes) {
   return Compressed::decompress(*llvm::MemoryBuffer::getMemBuffer(bytes, "", false));
 }
 
-/// Takes "hipv4-amdgcn-amd-amdhsa--gfx90a"; nothing for the host's entry, another GPU's, or
-/// SPIR-V, which the runtime compiles itself.
+/// Takes "hipv4-amdgcn-amd-amdhsa--gfx90a"; nothing for the host's entry or another GPU's.
 std::optional<std::string> targetIn(StringRef id) {
   StringRef target = id.split("-amd-amdhsa-").second;
   target.consume_front("unknown");
   target.consume_front("-");
-  return target.empty() || target == "amdgcnspirv" ? std::nullopt : std::optional(target.str());
+  return target.empty() ? std::nullopt : std::optional(target.str());
 }
 
 /// Gives the bundle's length.
@@ -84,9 +84,11 @@ Error readSeries(Bundle &bundle, StringRef bytes) {
                                   bundle.entries)
                           .moveInto(length))
       return error;
-    if (isCompressed)
-      length = llvm::cantFail(Compressed::CompressedBundleHeader::tryParse(bytes))
-                   .FileSize.value_or(bytes.size());
+    if (isCompressed) {
+      const auto header = llvm::cantFail(Compressed::CompressedBundleHeader::tryParse(bytes));
+      length = header.FileSize.value_or(bytes.size());
+      bundle.compressionVersion = std::max(bundle.compressionVersion, header.Version);
+    }
     bytes = bytes.substr(length).ltrim('\0');
   }
   return readOffloadBinaries(bytes, bundle.entries);
@@ -101,18 +103,26 @@ std::vector<std::pair<StringRef, StringRef>> gpuSections(StringRef bytes) {
   const auto sections = file ? llvm::expectedToOptional(file->sections()) : std::nullopt;
   for (const auto &section : sections.value_or(llvm::object::ELF64LEFile::Elf_Shdr_Range())) {
     const StringRef name = llvm::expectedToOptional(file->getSectionName(section)).value_or("");
-    if (name == programSection || name == offloadSection || startsWith(name, magic))
-      if (const auto contents = llvm::expectedToOptional(file->getSectionContents(section)))
-        found.emplace_back(name, llvm::toStringRef(*contents));
+    if (!isOneOf(name, {programSection, offloadSection, kpackSection}) && !startsWith(name, magic))
+      continue;
+    if (section.sh_type == llvm::ELF::SHT_NOBITS)
+      found.emplace_back(name, "");
+    else if (const auto contents = llvm::expectedToOptional(file->getSectionContents(section)))
+      found.emplace_back(name, llvm::toStringRef(*contents));
   }
   return found;
 }
 
 Error readInto(Bundle &bundle, StringRef bytes) {
   for (const auto &[name, contents] : gpuSections(bytes)) {
-    if (std::optional<std::string> target = targetIn(name))
+    std::optional<std::string> target = targetIn(name);
+    if (contents.empty())
+      bundle.isHollow = true;
+    else if (target)
       bundle.entries.push_back({std::move(*target), contents});
-    else if (Error error = readSeries(bundle, contents))
+    else if (Error error = name == kpackSection
+                               ? readKpackPaths(contents).moveInto(bundle.kpackPaths)
+                               : readSeries(bundle, contents))
       return error;
   }
   for (const std::string &binary : offloadBinariesInBitcode(bytes)) {
@@ -125,10 +135,6 @@ Error readInto(Bundle &bundle, StringRef bytes) {
 
 } // namespace
 
-unsigned compressionVersionOf(StringRef bytes) {
-  return bytes.consume_front(compressedMagic) && !bytes.empty() ? bytes.bytes_begin()[0] : 0;
-}
-
 bool isBundle(StringRef bytes) {
   return startsAsBundle(bytes) || startsAsOffloadBinary(bytes) || !gpuSections(bytes).empty() ||
          !offloadBinariesInBitcode(bytes).empty();
@@ -140,6 +146,9 @@ Expected<Bundle> readBundle(StringRef bytes, StringRef name) {
     return fail(BCR_ERROR_INVALID_MODULE,
                 compose("the offload bundle {0} is cut short or damaged", name),
                 "copy it or make it again", {{"reason", llvm::toString(std::move(error))}});
+  const size_t count = bundle.entries.size();
+  llvm::erase_if(bundle.entries, [](const auto &each) { return each.target == "amdgcnspirv"; });
+  bundle.hasSpirv = bundle.entries.size() < count;
   return bundle;
 }
 

@@ -21,12 +21,18 @@ struct Bundle {
   /// `decompressed`.
   std::vector<BundleEntry> entries;
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> decompressed = {};
+  /// The latest version of the compressed form among its parts; 0 if none is compressed.
+  unsigned compressionVersion = 0;
+  /// Whether it also has SPIR-V, which the runtime compiles itself.
+  bool hasSpirv = false;
+  /// Whether a section for GPU code has had its contents taken out.
+  bool isHollow = false;
+  /// See kpack.h.
+  std::vector<std::string> kpackPaths = {};
 };
 
 /// An offload binary counts, and so does a host's file that has GPU code inside.
 bool isBundle(StringRef bytes);
-/// The version of the compressed form; 0 if `bytes` has another form.
-unsigned compressionVersionOf(StringRef bytes);
 
 /// Takes a compressed one too, and several in a row.
 Expected<Bundle> readBundle(StringRef bytes, StringRef name);

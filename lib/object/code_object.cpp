@@ -1,6 +1,7 @@
 #include "object/code_object.h"
 
 #include "object/metadata.h"
+#include "object/occupancy.h"
 #include "target/target_id.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -63,6 +64,9 @@ public:
     for (KernelFacts &kernel : facts_.kernels)
       if (Error error = readDescriptor(kernel))
         return error;
+    if (const std::optional<Processor> processor = findProcessor(facts_.processor))
+      for (KernelFacts &kernel : facts_.kernels)
+        kernel.occupancy = occupancyOf(kernel, *processor);
     return std::move(facts_);
   }
 

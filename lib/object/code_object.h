@@ -45,6 +45,13 @@ struct DescriptorFacts {
   bool spansTwoUnits = false;
 };
 
+struct Occupancy {
+  /// 0 if the chip is not known.
+  uint64_t wavesPerSimd = 0;
+  /// "chip" if nothing else does; else "vgprs", "sgprs", "lds" or "group".
+  const char *limitedBy = "";
+};
+
 struct KernelFacts {
   std::string name;
   /// That of its descriptor.
@@ -55,6 +62,7 @@ struct KernelFacts {
   uint64_t codeBytes = 0;
   Registers registers;
   DescriptorFacts descriptor;
+  Occupancy occupancy;
   uint64_t vgprSpills = 0, sgprSpills = 0;
   uint64_t ldsBytes = 0, scratchBytes = 0, argumentBytes = 0;
   uint64_t maxWorkgroupSize = 0;

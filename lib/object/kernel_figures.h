@@ -8,7 +8,7 @@
 namespace bcresolve {
 
 /// Each with its key in JSON, in the order of bcr_kernel_fact.
-inline std::array<std::pair<const char *, uint64_t>, 9> figuresOf(const KernelFacts &kernel) {
+inline std::array<std::pair<const char *, uint64_t>, 10> figuresOf(const KernelFacts &kernel) {
   return {{{"vgprs", kernel.registers.vgprs},
            {"agprs", kernel.registers.agprs},
            {"sgprs", kernel.registers.sgprs},
@@ -17,7 +17,8 @@ inline std::array<std::pair<const char *, uint64_t>, 9> figuresOf(const KernelFa
            {"lds_bytes", kernel.ldsBytes},
            {"scratch_bytes", kernel.scratchBytes},
            {"wave_size", kernel.waveSize},
-           {"max_workgroup_size", kernel.maxWorkgroupSize}}};
+           {"max_workgroup_size", kernel.maxWorkgroupSize},
+           {"waves_per_simd", kernel.occupancy.wavesPerSimd}}};
 }
 
 } // namespace bcresolve

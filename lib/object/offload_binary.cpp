@@ -39,7 +39,7 @@ Error readImage(llvm::DataExtractor &data, Position &cursor, unsigned version,
     else if (key.starts_with(StringRef("arch", sizeof "arch")))
       processor = value;
   }
-  if (isRocmTriple(triple) && processor != "amdgcnspirv")
+  if (isRocmTriple(triple) || processor == "amdgcnspirv")
     entries.push_back({processor.empty() ? anyTarget.str() : processor.str(), contents});
   return llvm::joinErrors(strings.takeError(), image.takeError());
 }

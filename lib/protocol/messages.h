@@ -212,8 +212,15 @@ struct ExecuteRequest {
 BCRESOLVE_FIELDS(ExecuteRequest, codeObject, processor, printfFormats, runs, milliseconds, layout,
                  bufferNames, memory);
 
-using WorkerRequest =
-    std::variant<LinkRequest, FunctionRequest, GenerateRequest, JoinRequest, ExecuteRequest>;
+struct DisassembleRequest {
+  using Result = std::string;
+  /// A code object.
+  Input file;
+};
+BCRESOLVE_FIELDS(DisassembleRequest, file);
+
+using WorkerRequest = std::variant<LinkRequest, FunctionRequest, GenerateRequest, JoinRequest,
+                                   ExecuteRequest, DisassembleRequest>;
 
 template <typename Request> std::string encodeRequest(const Request &request) {
   return encode(WorkerRequest(std::in_place_type<Request>).index(), request);

@@ -49,7 +49,9 @@ inline std::string encodeRequest(const SourceRequest &request) {
   return encode(request);
 }
 
-/// Differs whenever an #include of the path could give something else. Empty for no plain file.
+inline constexpr const char *folderDescription = "a folder";
+
+/// Differs whenever an #include of the path could give something else. Empty for no file.
 std::string describeFile(const llvm::MemoryBuffer *contents);
 
 } // namespace bcresolve

@@ -20,6 +20,10 @@ class Places:
     def libraries(self):
         return self.build / "parts/rocm-device-libs-6.4.3/lib/amdgcn/bitcode"
 
+    @property
+    def hip_folder(self):
+        return self.build / "parts/hip-runtime-amd-6.3.3/lib"
+
     def link_options(self):
         """For clang's driver, which comgr has inside."""
         stems = ["ocml", "ockl", f"oclc_isa_version_{self.target[3:]}", "oclc_abi_version_500"]
@@ -33,33 +37,29 @@ class Places:
         return ctypes.CDLL(self.build / "test/benchmark/libcompile-recipe.so")
 
 
-def comgr(places):
-    """The code generator links the libraries itself, which is sooner than an action for that."""
-    library = ctypes.CDLL(places.build / "parts/hip-runtime-amd-6.3.3/lib/libamd_comgr.so.2")
-    # The numbers are those of amd_comgr.h.
-    bitcode_kind, executable_kind, llvm_ir, generate_code, link_executable = 6, 8, 5, 6, 9
-    compile_options = [word.encode() for word in ("-O3", "-w", *places.link_options())]
-    steps = [(generate_code, compile_options), (link_executable, [])]
+def comgr_steps(places, kind, name, language, steps):
+    """The numbers are those of amd_comgr.h. `steps` are actions, each with its options."""
+    library = ctypes.CDLL(places.hip_folder / "libamd_comgr.so.2")
+    executable_kind, link_executable = 8, 9
 
-    def call(name, *arguments):
-        if status := getattr(library, f"amd_comgr_{name}")(*arguments):
-            raise RuntimeError(f"comgr's {name} gave {status}")
+    def call(function, *arguments):
+        if status := getattr(library, f"amd_comgr_{function}")(*arguments):
+            raise RuntimeError(f"comgr's {function} gave {status}")
 
-    def create(name, *arguments):
-        call(name, *arguments, byref(handle := c_uint64()))
+    def create(function, *arguments):
+        call(function, *arguments, byref(handle := c_uint64()))
         return handle
 
-    def compile_one(bitcode):
-        data, sets = create("create_data", bitcode_kind), [create("create_data_set")]
-        call("set_data", data, c_size_t(len(bitcode)), bitcode)
-        call("set_data_name", data, b"kernel.bc")
+    def compile_one(given):
+        data, sets = create("create_data", kind), [create("create_data_set")]
+        call("set_data", data, c_size_t(len(given)), given)
+        call("set_data_name", data, name)
         call("data_set_add", sets[0], data)
         action = create("create_action_info")
         call("action_info_set_isa_name", action, f"amdgcn-amd-amdhsa--{places.target}".encode())
-        call("action_info_set_language", action, llvm_ir)
-        for step, options in steps:
-            array = (ctypes.c_char_p * len(options))(*options)
-            call("action_info_set_option_list", action, array, c_size_t(len(options)))
+        call("action_info_set_language", action, language)
+        for step, options in [*steps, (link_executable, [])]:
+            call("action_info_set_option_list", action, c_strings(options), c_size_t(len(options)))
             sets.append(create("create_data_set"))
             call("do_action", step, action, sets[-2], sets[-1])
         result = create("action_data_get_data", sets[-1], executable_kind, c_size_t(0))
@@ -70,6 +70,41 @@ def comgr(places):
         for each in sets:
             call("destroy_data_set", each)
         call("destroy_action_info", action)
+        return code.raw
+
+    return compile_one
+
+
+def c_strings(words):
+    return (ctypes.c_char_p * len(words))(*(word.encode() for word in words))
+
+
+def comgr(places):
+    """The code generator links the libraries itself, which is sooner than an action for that."""
+    bitcode_kind, llvm_ir, generate_code = 6, 5, 6
+    steps = [(generate_code, ["-O3", "-w", *places.link_options()])]
+    return comgr_steps(places, bitcode_kind, b"kernel.bc", llvm_ir, steps)
+
+
+def comgr_source(places, language="opencl", options=()):
+    source_kind, number = 1, {"opencl": 1, "hip": 4}[language]
+    add_headers, compile_with_libraries, generate_code = 1, 15, 6
+    options = ["-O3", "-w", *options]
+    steps = [(compile_with_libraries, options), (generate_code, ["-O3", "-w"])]
+    steps = [(add_headers, [])] * (language == "opencl") + steps
+    return comgr_steps(places, source_kind, b"kernel." + language.encode(), number, steps)
+
+
+def hiprtc(places):
+    library = ctypes.CDLL(places.hip_folder / "libhiprtc.so.6")
+    options = c_strings([f"--offload-arch={places.target}"])
+
+    def compile_one(source):
+        library.hiprtcCreateProgram(byref(program := c_void_p()), source, b"k.hip", 0, None, None)
+        assert library.hiprtcCompileProgram(program, len(options), options) == 0
+        library.hiprtcGetCodeSize(program, byref(size := c_size_t()))
+        library.hiprtcGetCode(program, code := ctypes.create_string_buffer(size.value))
+        library.hiprtcDestroyProgram(byref(program))
         return code.raw
 
     return compile_one
@@ -165,3 +200,9 @@ def import_wheel(places):
 def wheel(places, **options):
     resolver = import_wheel(places).Resolver(device_lib_path=places.libraries, **options)
     return lambda bitcode: resolver.compile(bitcode, places.target).data
+
+
+def wheel_source(places, language):
+    library = import_wheel(places)
+    compile_one = wheel(places)
+    return lambda source: compile_one(library.Source(source, language))

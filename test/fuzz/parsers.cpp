@@ -3,6 +3,9 @@
 #include "../support/scratch.h"
 #include "export/control_bitcode.h"
 #include "export/install_details.h"
+#include "object/bundle.h"
+#include "object/kpack.h"
+#include "object/occupancy.h"
 #include "protocol/messages.h"
 #include "search/cmake_package.h"
 #include "search/search.h"
@@ -191,6 +194,46 @@ const char *checkSearchInput(StringRef input) {
   return nullptr;
 }
 
+const char *checkKpack(StringRef input) {
+  if (const auto paths = llvm::expectedToOptional(readKpackPaths(input)))
+    REQUIRE_THAT(!paths->empty() &&
+                 llvm::all_of(*paths, [&](StringRef path) { return input.contains(path); }));
+  return nullptr;
+}
+
+const char *checkBundle(StringRef input) {
+  Expected<Bundle> bundle = readBundle(input, "k.co");
+  if (!bundle) {
+    REQUIRE_THAT(takeDiagnostic(bundle.takeError()).code == BCR_ERROR_INVALID_MODULE);
+    return nullptr;
+  }
+  REQUIRE_THAT(!bundle->hasSpirv || bundle->compressionVersion > 0 ||
+               input.contains("amdgcnspirv"));
+  for (const BundleEntry &entry : bundle->entries)
+    REQUIRE_THAT(entry.target != "amdgcnspirv" &&
+                 (!bundle->decompressed.empty() || input.contains(entry.contents)));
+  return nullptr;
+}
+
+/// A chip, and then a byte for each of a kernel's figures.
+const char *checkOccupancy(StringRef input) {
+  const StringRef figures = input.split('|').second;
+  const std::optional<Processor> processor = findProcessor(input.split('|').first);
+  if (!processor || !processor->known || figures.size() < 5)
+    return nullptr;
+  const auto figure = [&](size_t index) -> uint64_t { return figures.bytes_begin()[index]; };
+  KernelFacts kernel;
+  kernel.waveSize = figure(0) % 2 ? 32 : 64;
+  kernel.descriptor = {figure(1) % 64 + 1, 1, 4, figure(0) > 127};
+  kernel.registers.sgprs = figure(2);
+  kernel.maxWorkgroupSize = figure(3) * 8;
+  const uint64_t withoutLds = occupancyOf(kernel, *processor).wavesPerSimd;
+  kernel.ldsBytes = figure(4) << 10;
+  const uint64_t waves = occupancyOf(kernel, *processor).wavesPerSimd;
+  REQUIRE_THAT(1 <= waves && waves <= withoutLds && withoutLds <= 20);
+  return nullptr;
+}
+
 const char *checkShimInput(StringRef input) {
   // Copies of just the right size, so that AddressSanitizer sees a read past the end.
   const std::vector<char> bytes(input.begin(), input.end());
@@ -231,6 +274,9 @@ const std::vector<Parser> &parsers() {
                              Linked()}),
         encode(Reply<Linked>())}},
       {"bitcode", checkBitcode, bitcodeSeeds()},
+      {"kpack", checkKpack, {"\x82\xabkernel_name\xa1k\xb2kpack_search_paths\x92\xa3x/y\xa2zz"}},
+      {"bundle", checkBundle, {writeBundle({{"gfx90a", "one"}, {"amdgcnspirv", "two"}})}},
+      {"occupancy", checkOccupancy, {"gfx90a|abcde", "gfx1100|\x81wxyz", "gfx1250|12345"}},
       {"search",
        checkSearchInput,
        {"\"~/rocm/bin\"\r|IMPORTED_LOCATION \"/a b/rocm-6.4/lib/ocml.bc\"",

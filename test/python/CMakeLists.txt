@@ -50,9 +50,9 @@ foreach(front_end tinygrad triton tvm xla)
   set_tests_properties("${front_end} writes its modules" PROPERTIES
     FIXTURES_SETUP corpus SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS slow)
 endforeach()
-bcresolve_add_pytest_files(corpus/compile_test.py corpus/hosts_test.py corpus/split_test.py
-  corpus/values_test.py)
+bcresolve_add_pytest_files(corpus/compile_test.py corpus/hosts_test.py
+  corpus/occupancy_test.py corpus/code_quality_test.py corpus/values_test.py)
 set_property(TEST test/python/corpus/compile_test.py test/python/corpus/hosts_test.py
-  test/python/corpus/split_test.py test/python/corpus/values_test.py
-  APPEND PROPERTY FIXTURES_REQUIRED corpus)
+  test/python/corpus/occupancy_test.py test/python/corpus/code_quality_test.py
+  test/python/corpus/values_test.py APPEND PROPERTY FIXTURES_REQUIRED corpus)
 set_property(TEST test/python/corpus/hosts_test.py APPEND PROPERTY FIXTURES_REQUIRED llvm-19-and-23)

@@ -169,6 +169,7 @@ void describeInspect(CLI::App &app, Arguments &arguments) {
       ->type_name("")
       ->required();
   addTargetOption(app, arguments, "The GPU to judge it for. Default: each of the machine's");
+  app.add_flag("-S", arguments.emitText, "Show the instructions, in place of the verdict");
 }
 
 void describeCommands(CLI::App &app, Arguments &arguments) {
@@ -300,6 +301,8 @@ std::optional<std::string> findMisuse(const Arguments &arguments) {
     return fmt::format("{} targets were given where one is expected", arguments.targets.size());
   if (arguments.json && arguments.output == "-")
     return "--json and -o - would both write to stdout";
+  if (arguments.json && command == "inspect" && arguments.emitText)
+    return "--json and -S would both write to stdout";
   if ((command == "link" || command == "compile") && arguments.output.empty())
     return "the output's name is empty";
   if (command == "run" && arguments.programToRun.empty())

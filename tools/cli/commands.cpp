@@ -264,7 +264,15 @@ private:
                          {{"output", arguments_.output}});
   }
 
+  void disassemble() {
+    Output output;
+    if (check(bcr_disassemble(resolver_, givenTarget(), module_, output.out())))
+      console_.print(static_cast<const char *>(bcr_output_data(output)));
+  }
+
   void inspect() {
+    if (arguments_.emitText)
+      return disassemble();
     Verdict verdict;
     if (!check(bcr_inspect(resolver_, givenTarget(), module_, verdict.out())))
       return;

@@ -72,8 +72,14 @@ std::string wrapped(std::string text) {
 }
 
 /// The name comes last, since a C++ kernel's can be of any length.
+/// A scalar register is spilt to a vector register, which costs little.
+std::string marksOf(const bcr_kernel *kernel) {
+  return std::string(bcr_kernel_get(kernel, BCR_KERNEL_VGPR_SPILLS) > 0 ? "  [spills]" : "") +
+         (bcr_kernel_has_dynamic_stack(kernel) ? "  [dynamic stack: may need more scratch]" : "");
+}
+
 void printKernels(Console &console, const bcr_report *report) {
-  constexpr std::array<std::pair<std::string_view, bcr_kernel_fact>, 9> columns = {
+  constexpr std::array<std::pair<std::string_view, bcr_kernel_fact>, 10> columns = {
       {{"VGPRs", BCR_KERNEL_VGPRS},
        {"AGPRs", BCR_KERNEL_AGPRS},
        {"SGPRs", BCR_KERNEL_SGPRS},
@@ -82,7 +88,8 @@ void printKernels(Console &console, const bcr_report *report) {
        {"   LDS", BCR_KERNEL_LDS_BYTES},
        {"scratch", BCR_KERNEL_SCRATCH_BYTES},
        {"wave", BCR_KERNEL_WAVE_SIZE},
-       {"group", BCR_KERNEL_MAX_WORKGROUP_SIZE}}};
+       {"group", BCR_KERNEL_MAX_WORKGROUP_SIZE},
+       {"waves", BCR_KERNEL_WAVES_PER_SIMD}}};
   std::string_view lastTarget;
   for (size_t index = 0; index < bcr_report_kernel_count(report); ++index) {
     const bcr_kernel *kernel = bcr_report_kernel(report, index);
@@ -91,10 +98,12 @@ void printKernels(Console &console, const bcr_report *report) {
       heading += fmt::format("{}  ", title);
       row += fmt::format("{:>{}}  ", bcr_kernel_get(kernel, fact), title.size());
     }
+    heading += "limit  ";
+    row += fmt::format("{:7}", bcr_kernel_waves_limited_by(kernel));
     if (std::exchange(lastTarget, bcr_kernel_target(kernel)) != bcr_kernel_target(kernel))
       console.print(
           fmt::format("{}{}kernel for {}\n", index > 0 ? "\n" : "", heading, visible(lastTarget)));
-    console.print(row + visible(bcr_kernel_name(kernel)) + "\n");
+    console.print(row + visible(bcr_kernel_name(kernel)) + marksOf(kernel) + "\n");
   }
   if (!lastTarget.empty())
     console.print("\n");

@@ -14,7 +14,7 @@ function(bcresolve_link_static_source target)
     AnalysisLifetimeSafety APINotes Edit ASTMatchers AST Lex Support Basic)
   list(TRANSFORM archives REPLACE ".+" "${LLVM_LIBRARY_DIR}/libclang\\0.a")
   llvm_map_components_to_libnames(llvm_archives BitWriter Coverage FrontendDriver FrontendHLSL
-    FrontendOpenMP FrontendOffloading Object Option ProfileData WindowsDriver Plugins)
+    FrontendOpenMP FrontendOffloading Linker Object Option ProfileData WindowsDriver Plugins)
   target_link_libraries(${target} PRIVATE bcresolve_source_objects bcresolve_services bcresolve_core
     "$<LINK_GROUP:RESCAN,${archives}>" ${llvm_archives})
   target_link_options(${target} PRIVATE ${BCRESOLVE_LEAN_LINK_OPTIONS})

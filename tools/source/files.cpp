@@ -85,9 +85,13 @@ llvm::ErrorOr<SourceFiles::Entry> SourceFiles::find(StringRef path) {
   asked_.try_emplace(place);
   if (const std::error_code error = fs::status(place, status))
     return error;
+  if (fs::is_directory(status)) {
+    asked_[place] = folderDescription;
+    return std::errc::is_a_directory;
+  }
   // A pipe or a device could have no end.
   if (!fs::is_regular_file(status))
-    return fs::is_directory(status) ? std::errc::is_a_directory : std::errc::not_supported;
+    return std::errc::not_supported;
   if (status.getSize() > System::maxFileSize)
     return std::errc::file_too_large;
   auto contents = llvm::MemoryBuffer::getFile(place, false, true, /*IsVolatile=*/true);
@@ -118,8 +122,9 @@ llvm::ErrorOr<llvm::vfs::Status> SourceFiles::status(const llvm::Twine &given) {
   if (file)
     return (*file)->status();
   const std::string plain = withoutDots(path);
-  // These two are empty until there is a job, and clang drops a folder that is absent.
+  // clang drops a folder that is absent, and these may have files by the time of a job.
   if (!isOneOf(plain, {sourceFolder, headersFolder}) &&
+      !llvm::is_contained(prelude_.includeFolders, path) &&
       llvm::none_of(made_, [&](const auto &each) { return isWithin(each.first, plain); }))
     return file.getError();
   const auto folder = folders_.try_emplace(plain, llvm::vfs::getNextVirtualUniqueID()).first;

@@ -1,6 +1,7 @@
 #include "worker/diagnostics.h"
 
 #include "support/file_being_read.h"
+#include "worker/codegen/lds_variables.h"
 #include "worker/no_files.h"
 #include "worker/reply.h"
 
@@ -28,6 +29,7 @@ struct {
   const MachineChoice *machine = nullptr;
   bool wantsRemarks = false;
   std::vector<DroppedFunction> dropped;
+  std::map<std::string, std::vector<Note>> ldsVariables;
 } inHand;
 
 /// Freed when memory runs out, so that there is some for the reply.
@@ -210,7 +212,7 @@ void replyOnFatalErrors() {
 
 BackEndScope::BackEndScope(const llvm::Module &module, const Origin &origin,
                            const MachineChoice &machine) {
-  inHand = {&module, &origin, &machine, false, {}};
+  inHand = {&module, &origin, &machine, false, {}, {}};
   module.getContext().setDiagnosticHandler(std::make_unique<ReplyingHandler>());
 }
 
@@ -230,12 +232,17 @@ void endInBackEnd(BackEndFailure failure) {
     failure.cause = findCause(*module, module->getFunction(function));
   if (failure.cause && failure.cause->function.empty())
     failure.cause->function = function;
-  endWith(backEndError(failure, *inHand.origin, *inHand.machine),
-          failure.isCrash ? CHILD_CRASHED : CHILD_ENDS);
+  Diagnostic error = backEndError(failure, *inHand.origin, *inHand.machine);
+  if (failure.cause && StringRef(failure.cause->code) == "limit" &&
+      failure.cause->subject == "local memory")
+    llvm::append_range(error.notes, inHand.ldsVariables[failure.cause->function]);
+  endWith(std::move(error), failure.isCrash ? CHILD_CRASHED : CHILD_ENDS);
 }
 
-void watchForDroppedFunctions(bool on) {
+void watchBackEnd(bool on) {
   inHand.wantsRemarks = on;
+  if (on && inHand.module)
+    inHand.ldsVariables = listLdsVariables(*inHand.module);
   if (!inHand.dropped.empty())
     endInBackEnd({});
 }

@@ -28,6 +28,6 @@ public:
 
 /// Must be on while the back end runs. If that has removed a function that was in use, turning it
 /// off ends the worker.
-void watchForDroppedFunctions(bool on);
+void watchBackEnd(bool on);
 
 } // namespace bcresolve::worker

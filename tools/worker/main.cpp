@@ -1,5 +1,6 @@
 // bcresolve-worker: all of libbcresolve's work on users' modules, which can crash or hang LLVM.
 // protocol/messages.h has its requests.
+#include "worker/codegen/disassemble.h"
 #include "worker/codegen/generate.h"
 #include "worker/codegen/join.h"
 #include "worker/diagnostics.h"
@@ -66,6 +67,7 @@ private:
   auto resultOf(const FunctionRequest &request) { return compileFunction(request, backEnds_); }
   auto resultOf(const GenerateRequest &request) { return generate(request, backEnds_); }
   auto resultOf(const JoinRequest &request) { return join(request); }
+  auto resultOf(const DisassembleRequest &request) { return disassemble(request); }
   auto resultOf(const ExecuteRequest &request) { return Expected<Executed>(execute(request)); }
 
   template <typename Result> static void reply(Expected<Result> result) {

@@ -15,7 +15,6 @@ struct Layout {
   LayoutKinds kind = NativeLayouts;
 };
 
-#define SITE_PACKAGES "{lib,lib64}/python3*/{site-packages,dist-packages}/"
 #define RESOURCE_DIR "{lib,lib64}/clang/*/{,lib,lib64}/amdgcn/bitcode"
 
 constexpr Layout layouts[] = {

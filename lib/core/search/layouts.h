@@ -3,6 +3,9 @@
 
 #include "support/system.h"
 
+/// For `expandPattern`: from a prefix to the folder of its Python packages.
+#define SITE_PACKAGES "{lib,lib64}/python3*/{site-packages,dist-packages}/"
+
 namespace bcresolve {
 
 enum LayoutKinds : unsigned {

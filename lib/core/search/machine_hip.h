@@ -13,6 +13,10 @@ struct MachineHip {
   std::optional<unsigned> minor;
 };
 
+/// Those that come before the dynamic loader's own choice, in order: beside `install`, which may be
+/// null; where a variable points; and in the wheels of the Python environment.
+std::vector<std::string> preferredHipLibraries(const System &system, const Install *install);
+
 /// `named` is a library that the user has chosen, or empty. Nothing if there is no HIP, or its name
 /// has no version.
 std::optional<MachineHip> findMachineHip(const System &system, StringRef named,

@@ -33,6 +33,9 @@ class Kernel:
     max_workgroup_size: int
     argument_bytes: int
     arguments: tuple[Argument, ...]
+    waves_per_simd: int
+    waves_limited_by: str | None
+    """It is "chip" if nothing else does; else "vgprs", "sgprs", "lds" or "group"."""
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,8 @@ def test_kernels_equal_readelfs(version):
         kernel["vgprs"] for kernel in ours
     ]
     table = command("inspect", "k.co").stdout.splitlines()
-    assert table[2].split() == [*(str(ours[1][key]) for key in KEYS), "spills"]
+    figures = [str(ours[1][key]) for key in KEYS]
+    assert table[2].split() == [*figures, "8", "chip", "spills", "[spills]"]
 
 
 def ours(target, **options):

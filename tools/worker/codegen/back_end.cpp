@@ -92,9 +92,9 @@ llvm::TargetMachine &BackEnd::machine() const {
 }
 
 std::string BackEnd::generate(llvm::Module &module) {
-  watchForDroppedFunctions(true);
+  watchBackEnd(true);
   parts_->passes->run(module);
-  watchForDroppedFunctions(false);
+  watchBackEnd(false);
   // The printer of assembly holds text back until it is destroyed.
   if (parts_->writesAssembly)
     parts_->passes.reset();

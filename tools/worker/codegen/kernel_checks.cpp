@@ -1,31 +1,9 @@
 #include "worker/codegen/kernel_checks.h"
 
-#include <llvm/Support/MathExtras.h>
+#include "object/occupancy.h"
 
 namespace bcresolve::worker {
 namespace {
-
-/// A SIMD is one of the units that share a group's waves.
-struct RegisterFile {
-  /// For each lane of a SIMD, and the step in which a descriptor counts them.
-  uint64_t size, granule;
-  /// Whether the accumulators come out of it, and are counted with the others.
-  bool isUnified;
-};
-
-RegisterFile registerFileOf(const Processor &processor, unsigned waveSize) {
-  const StringRef name = processor.name;
-  if (name == "gfx90a" || startsWith(name, "gfx94") || startsWith(name, "gfx95") ||
-      startsWith(name, "gfx9-4"))
-    return {512, 8, true};
-  if (!processor.hasWave32)
-    return {256, 4, false};
-  if (startsWith(name, "gfx125") || startsWith(name, "gfx12-5"))
-    return {1024, 16, false};
-  const bool isLarge =
-      isOneOf(name, {"gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201", "gfx12-generic"});
-  return {(isLarge ? 1536U : 1024U) * 32 / waveSize, 256U / waveSize, false};
-}
 
 Error checkRegisters(const KernelFacts &kernel, const Registers &reached,
                      const Processor &processor) {
@@ -46,9 +24,7 @@ Error checkRegisters(const KernelFacts &kernel, const Registers &reached,
         "the\nlibbcresolve project, with the module and the command",
         {{"declares", declared.str()}, {"uses", reached.str()}});
 
-  const uint64_t simds =
-      processor.hasWave32 && !kernel.descriptor.spansTwoUnits && file.granule < 16 ? 2 : 4;
-  const uint64_t largestGroup = file.size / total * simds * kernel.waveSize;
+  const uint64_t largestGroup = file.size / total * simdsFor(kernel, processor) * kernel.waveSize;
   if (kernel.maxWorkgroupSize > largestGroup)
     return fail(
         BCR_ERROR_CODE_GENERATION,
