@@ -40,11 +40,16 @@ uint64_t wavesByGroups(const KernelFacts &kernel, const Processor &processor, ui
   const uint64_t byLds = ldsOf(kernel, processor) / std::max<uint64_t>(ldsBytes, 1);
   const uint64_t largest =
       std::clamp<uint64_t>(llvm::divideCeil(kernel.maxWorkgroupSize, kernel.waveSize), 1, slots);
-  uint64_t best = 1;
-  for (uint64_t size = kernel.requiredWorkgroupSize.empty() ? 1 : largest; size <= largest; ++size)
-    // A group of one wave needs no barrier.
-    best = std::max(best, size * std::min({slots / size, size == 1 ? slots : barriers, byLds}));
-  return llvm::divideCeil(best, simds);
+  const uint64_t smallest = kernel.requiredWorkgroupSize.empty() ? 1 : largest;
+  // A group of one wave needs no barrier.
+  const auto groupsOf = [&](uint64_t size) {
+    return std::min({slots / size, size == 1 ? slots : barriers, byLds});
+  };
+  // As LLVM reckons it: the largest groups, or else as many as can be, made as large as will fit.
+  const uint64_t most = groupsOf(smallest), ofLargest = largest * groupsOf(largest);
+  const uint64_t waves =
+      ofLargest >= smallest * most ? ofLargest : most * std::min(largest, slots / most);
+  return std::max<uint64_t>(llvm::divideCeil(waves, simds), 1);
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-"""compile_benchmark.py BUILD [smoke]: from bitcode to a code object. docs/benchmark.md explains."""
+"""compile_benchmark.py BUILD [smoke]: from bitcode to a code object. test/README.md explains."""
 
 import functools
 import multiprocessing
@@ -55,7 +55,7 @@ def take_turns(contestants, warm_up, kernels, batch_size):
     connections, processes = {}, []
     for name, start in contestants.items():
         connections[name], theirs = multiprocessing.Pipe()
-        processes.append(multiprocessing.Process(target=serve, args=(theirs, start)))
+        processes.append(multiprocessing.Process(target=serve, args=(theirs, start), daemon=True))
         processes[-1].start()
         theirs.close()
     totals = {name: [0, 0] for name in contestants}

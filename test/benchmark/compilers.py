@@ -88,10 +88,12 @@ def comgr(places):
 
 def comgr_source(places, language="opencl", options=()):
     source_kind, number = 1, {"opencl": 1, "hip": 4}[language]
-    add_headers, compile_with_libraries, generate_code = 1, 15, 6
-    options = ["-O3", "-w", *options]
+    compile_with_libraries, generate_code = 15, 6
+    # conda-forge's comgr has no headers, and its precompiled one names the path of its build.
+    options = ["-O3", "-w", "-resource-dir", "/usr/lib/llvm-19/lib/clang/19", *options]
+    if language == "opencl":
+        options += ["-Xclang", "-finclude-default-header", "-Xclang", "-fdeclare-opencl-builtins"]
     steps = [(compile_with_libraries, options), (generate_code, ["-O3", "-w"])]
-    steps = [(add_headers, [])] * (language == "opencl") + steps
     return comgr_steps(places, source_kind, b"kernel." + language.encode(), number, steps)
 
 

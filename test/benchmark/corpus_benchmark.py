@@ -1,4 +1,4 @@
-"""corpus_benchmark.py BUILD [smoke]: real front ends' modules. docs/benchmark.md explains."""
+"""corpus_benchmark.py BUILD [smoke]: real front ends' modules. test/README.md explains."""
 
 import functools
 import json

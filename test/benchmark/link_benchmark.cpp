@@ -1,4 +1,4 @@
-// Links the same kernels with each recipe, and prints Markdown tables. docs/benchmark.md explains.
+// Links the same kernels with each recipe, and prints Markdown tables. test/README.md explains.
 #include "back_end.h"
 #include "kernels.h"
 #include "measure.h"

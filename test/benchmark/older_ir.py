@@ -5,14 +5,14 @@ import struct
 import subprocess
 
 
-def as_double(match):
-    [value] = struct.unpack(">f", bytes.fromhex(match[1]))
-    return "0x" + struct.pack(">d", value).hex()
+def as_double(single):
+    return "0x" + struct.pack(">d", *struct.unpack(">f", single)).hex()
 
 
 # Hints and spellings that its LLVM predates. None changes what the code computes.
 NEWER_WORDS = [
-    (r"\bf0x(\w{8})\b", as_double),
+    (r"\bf0x(\w{8})\b", lambda match: as_double(bytes.fromhex(match[1]))),
+    (r"(?<=float )\d\.\d{6}e[-+]\d\d", lambda match: as_double(struct.pack(">f", float(match[0])))),
     (r" -inf\b", " 0xFFF0000000000000"),
     (r"(make\.buffer\.rsrc)\.p8(.*?, i16[^,]*), i64", r"\1\2, i32"),
     (r"captures\(none\)", "nocapture"),

@@ -1,4 +1,4 @@
-"""source_benchmark.py BUILD [smoke]: from source to a code object. docs/benchmark.md explains."""
+"""source_benchmark.py BUILD [smoke]: from source to a code object. test/README.md explains."""
 
 import functools
 import multiprocessing

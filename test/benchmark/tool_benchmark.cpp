@@ -1,4 +1,4 @@
-// Compares the commands with clang's driver, and the C API with comgr. docs/benchmark.md explains.
+// Compares the commands with clang's driver, and the C API with comgr. test/README.md explains.
 #include "comgr_link.h"
 #include "measure.h"
 #include "require.h"

@@ -1,6 +1,6 @@
 """Builds each program with clang alone, and from clang's bitcode with bcresolve, and compares.
 
-docs/code-objects.md has the method and the results.
+test/README.md has the method.
 """
 
 from __future__ import annotations

@@ -71,13 +71,13 @@ TEST_CASE("each terminal session in the manual gives the output that it shows") 
 }
 
 TEST_CASE("the C++ in the manual compiles") {
-  const Words snippets = codeBlocks(sourceDirectory() + "/docs/jit.md", "cpp");
+  const Words snippets = codeBlocks(sourceDirectory() + "/docs/apis.md", "cpp");
   REQUIRE_FALSE(snippets.empty());
   std::string source = "#include <bcresolve/llvm.h>\nllvm::Error example(llvm::Module &module) {\n";
   for (const std::string &snippet : snippets)
     source += snippet;
   source += "return llvm::Error::success(); }\n";
-  const Words forXla = codeBlocks(sourceDirectory() + "/docs/xla.md", "cpp");
+  const Words forXla = codeBlocks(sourceDirectory() + "/docs/integrations.md", "cpp");
   REQUIRE(forXla.size() == 1);
   CHECK(run({CXX_COMPILER, "-std=c++17", "-fsyntax-only", "-x", "c++", "-", "-I",
              sourceDirectory() + "/include", "-isystem", LLVM_INCLUDE_DIR},
@@ -131,4 +131,15 @@ TEST_CASE("every link in the manual leads to a file, and to its heading") {
       std::replace(text.begin(), text.end(), ' ', '-');
       CHECK((anchor.empty() || StringRef(text).contains_insensitive("#-" + anchor.str() + "\n")));
     }
+}
+
+TEST_CASE("the manual's CMake is that of the example back end") {
+  const Words lists = codeBlocks(sourceDirectory() + "/docs/apis.md", "cmake");
+  REQUIRE(lists.size() == 1);
+  // The tests' hosts are built with this example, against each LLVM.
+  const std::string tested = readFile(sourceDirectory() + "/docs/examples/jit/CMakeLists.txt");
+  for (const StringRef line : llvm::split(StringRef(lists[0]).trim(), '\n'))
+    CHECK_THAT(tested,
+               mentions(line.contains("my_jit") ? line.split("my_jit").second.rtrim(')').str()
+                                                : line.split(')').first.str()));
 }

@@ -220,4 +220,5 @@ TEST_CASE("the benchmark runs, and every recipe gives a complete module", "[llvm
           {{"PATH", std::getenv("PATH")}, {"BCRESOLVE_BUILD_DIR", buildDirectory()}});
   REQUIRE(outcome.status == 0);
   CHECK_THAT(outcome.out, mentions("| bcresolve |") && mentions("comgr's link action"));
+  CHECK_THAT(readFile(buildDirectory() + "/speed.svg"), mentions("OpenCL source"));
 }

@@ -5,6 +5,7 @@ import shutil
 import sys
 import warnings
 from pathlib import Path
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -183,17 +184,18 @@ def test_a_sum_over_64_threads_shuffles_within_32_lanes_on_gfx11(rocm):
 
 
 @pytest.mark.usefixtures("rocm")
-def test_the_python_in_the_manual_runs(capsys):
-    page = "".join((SOURCE / "docs" / name).read_text() for name in ("python.md", "tvm.md"))
-    shutil.copy(INPUTS / "exp.ll", "kernel.ll")
+def test_the_python_in_the_manual_prints_what_it_shows(capsys):
+    pages = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
+    snippets = re.findall(r"(?s)```python\n(.*?)```", "".join(each.read_text() for each in pages))
+    Path("test").symlink_to(SOURCE / "test")
     names = {"tvm": tvm, "module": SINE}
     with warnings.catch_warnings():
         # The machine's HIP may be older than these libraries.
         warnings.simplefilter("ignore", bcresolve.BcresolveWarning)
-        for snippet in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        for snippet in snippets:
             exec(snippet, names)
-    assert capsys.readouterr().out.startswith("64 5 /")
-    assert names["code_object"].startswith(b"\x7fELF")
+            assert capsys.readouterr().out.splitlines() == re.findall(r"print.*  # (.*)", snippet)
+    assert len(snippets) == 4
     assert names["target"].attrs["thread_warp_size"] == 32
     assert names["executable"] is not None
 

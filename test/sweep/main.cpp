@@ -1,5 +1,5 @@
 // Takes every function of the device libraries through the compilers, and the maths through the
-// emulator. docs/compatibility.md has the method and the results.
+// emulator. test/README.md has the method.
 #include "sweep.h"
 
 #include <llvm/Support/Parallel.h>

@@ -2,7 +2,7 @@
 // generate an object, and have lld make a code object of it.
 //
 //   example-jit gfx90a gelu.hsaco                           its own kernel, the machine's ROCm
-//   example-jit gfx90a fusion.hsaco fusion.ll device_lib    as docs/xla.md describes
+//   example-jit gfx90a fusion.hsaco fusion.ll device_lib    as docs/integrations.md describes
 #include <bcresolve/llvm.h>
 
 #include <llvm/Config/llvm-config.h>

@@ -28,14 +28,22 @@ void replaceCall(llvm::CallInst &call, StringRef intrinsic, ArrayRef<llvm::Value
   call.eraseFromParent();
 }
 
-/// In LLVM 22 and 23 a buffer's size is always 64 bits wide. From 24 on the name says how wide.
+/// In LLVM 22 and 23 a buffer's size is always 64 bits wide. Before, it had 32, and LLVM does not
+/// upgrade that; from 24 on the name says how wide.
 void widenBufferSizes(llvm::Function &intrinsic) {
   constexpr unsigned sizeArgument = 2;
-  StringRef name = intrinsic.getName();
-  if (LLVM_VERSION_MAJOR >= 24 || !startsWith(name, "llvm.amdgcn.make.buffer.rsrc.") ||
-      !name.consume_back(".i32") || intrinsic.arg_size() <= sizeArgument ||
+  constexpr const char *stem = "llvm.amdgcn.make.buffer.rsrc";
+  const bool isForThisLlvm = LLVM_VERSION_MAJOR < 22 && !endsWith(intrinsic.getName(), ".i32");
+  if (LLVM_VERSION_MAJOR >= 24 || isForThisLlvm || !startsWith(intrinsic.getName(), stem) ||
+      intrinsic.arg_size() <= sizeArgument || !intrinsic.getReturnType()->isPointerTy() ||
+      !intrinsic.getArg(0)->getType()->isPointerTy() ||
       !intrinsic.getArg(sizeArgument)->getType()->isIntegerTy(32))
     return;
+  const std::string name =
+      compose("{0}.p{1}.p{2}", stem, intrinsic.getReturnType()->getPointerAddressSpace(),
+              intrinsic.getArg(0)->getType()->getPointerAddressSpace());
+  // It may have that very name.
+  intrinsic.setName(name + ".i32");
   for (llvm::User *user : llvm::make_early_inc_range(intrinsic.users())) {
     if (calleeOf(*user) != &intrinsic)
       continue;

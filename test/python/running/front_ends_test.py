@@ -223,3 +223,25 @@ def test_a_weak_constant_rules_out_debugging_code_as_in_openmps_runtime():
     rest:
       {STORE}"""
     assert stored_by(bcresolve.compile(kernel(body, before), "gfx942")) == 7
+
+
+def test_an_older_llvms_buffer_with_debug_information_also_after_another_job():
+    text = """define amdgpu_kernel void @k(ptr addrspace(1) %p) {
+        %r = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p1(
+          ptr addrspace(1) %p, i16 0, i32 4, i32 159744)
+        %in = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(
+          ptr addrspace(8) %r, i32 0, i32 0, i32 0)
+        %out = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(
+          ptr addrspace(8) %r, i32 4, i32 0, i32 0)
+        %y = sub i32 %out, %in
+        store i32 %y, ptr addrspace(1) %p
+        ret void
+      }
+      !llvm.module.flags = !{!0}
+      !0 = !{i32 2, !"Debug Info Version", i32 3}"""
+    run(program("llvm-as-19"), save("k.ll", text), "-o", "k.bc")
+    resolver = bcresolve.Resolver(jobs=1)
+    for _ in range(2):
+        values = np.array([5, 100], np.int32)
+        emulate(resolver.compile("k.bc", "gfx942"), values)
+        assert values[0] == -5

@@ -151,8 +151,7 @@ def test_rocprim(tmp_path):
     places = compilers.Places(BUILD, tmp_path)
     text = ROCPRIM_HEADERS + kernels_of(ROCPRIM, "hip")
     mine = ours(save("k.hip", HOST_API + text), places).data
-    options = ["-resource-dir", "/usr/lib/llvm-19/lib/clang/19", "-D__HIP_PLATFORM_AMD__"]
-    options += ["-include", "__clang_hip_runtime_wrapper.h", "-std=c++17"]
+    options = ["-D__HIP_PLATFORM_AMD__", "-include", "__clang_hip_runtime_wrapper.h", "-std=c++17"]
     theirs = compilers.comgr_source(places, "hip", options)((text + OLD_FENCE).encode())
     check_same_interface(mine, theirs, places.target)
     for number, expected in enumerate(ROCPRIM.values()):

@@ -1,4 +1,4 @@
-// Where LLVM's back end makes wrong code, and what cures it. docs/compatibility.md has the table.
+// Where LLVM's back end makes wrong code, and what cures it. docs/support.md has the table.
 #pragma once
 
 #include <llvm/IR/LegacyPassManager.h>

@@ -81,10 +81,12 @@ Error checkWellFormed(llvm::Module &module, StringRef name, std::string &ofDebug
 }
 
 /// Otherwise the reader verifies a module that has debug information, and prints what it finds.
+/// Each time, since lld resets every option when it links.
 void keepReaderFromVerifying() {
-  [[maybe_unused]] static const bool failed = llvm::cl::getRegisteredOptions()
-                                                  .lookup("disable-auto-upgrade-debug-info")
-                                                  ->addOccurrence(0, "", "true");
+  llvm::cl::Option &option =
+      *llvm::cl::getRegisteredOptions().lookup("disable-auto-upgrade-debug-info");
+  option.reset();
+  option.addOccurrence(0, "", "true");
 }
 
 /// Removes what has no translation, unless the module needs it.
