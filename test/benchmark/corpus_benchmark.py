@@ -1,14 +1,17 @@
 """corpus_benchmark.py BUILD [smoke]: real front ends' modules. test/README.md explains."""
 
 import functools
+import gc
 import json
 import multiprocessing
 import os
 import re
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,6 +32,10 @@ def edited(text, number):
     return f"{text[:at]}call void @llvm.amdgcn.s.sleep(i32 {number})\n{text[at:]}"
 
 
+def shown(number):
+    return f"{number:.3g}" if number < 100 else f"{number:.0f}"
+
+
 def race(places, label, warm_up, modules, **options):
     """Gives comgr's elapsed time for one module, in ms."""
     contestants = {
@@ -37,8 +44,8 @@ def race(places, label, warm_up, modules, **options):
     }
     results = take_turns(contestants, warm_up, modules, 1)
     (theirs, their_cpu), (ours, our_cpu) = results["comgr"], results["Python"]
-    cells = [f"{theirs:.0f}", f"{ours:.3g}" if ours < 100 else f"{ours:.0f}"]
-    cells += [f"{theirs / ours:.3g}\u00d7", f"{their_cpu / our_cpu:.3g}\u00d7"]
+    cells = [shown(theirs), shown(ours)]
+    cells += [shown(theirs / ours) + "\u00d7", shown(their_cpu / our_cpu) + "\u00d7"]
     print(f"| {label} | {' | '.join(cells)} |", flush=True)
     return theirs
 
@@ -78,6 +85,43 @@ def race_kernels(places, label, paths, target):
     race(replace(places, target=target), label, modules[:1], modules * ROUNDS)
 
 
+def measure_tvm(places):
+    """Only the build of the kernels: TVM's scheduling before it is the same for both."""
+    compilers.import_wheel(places)
+    sys.path.insert(0, str(Path(__file__).parents[1] / "corpus/programs"))
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+    import tvm
+    from tvm_models import model
+
+    import bcresolve.tvm
+
+    stock, seconds = tvm.get_global_func("target.build.rocm"), {}
+    adapter = bcresolve.tvm.install("gfx942", device_lib_path=places.libraries)
+    ours = tvm.get_global_func("target.build.rocm")
+    files = [str(path) for path in adapter.plan.paths if path.stem not in ("hip", "ockl")]
+    callbacks = {
+        "tvm_callback_rocm_bitcode_path": lambda: files,
+        "tvm_callback_rocm_link": bytearray,
+    }
+
+    def build_both(module, target):
+        for name, build in (("ours", ours), ("stock", stock)):
+            start = time.perf_counter()
+            built = [build(module, target) for _ in range(ROUNDS)]
+            seconds[name] = (time.perf_counter() - start) / ROUNDS
+            for key, callback in callbacks.items():
+                tvm.register_global_func(key, callback, override=True)
+        return built[0]
+
+    tvm.register_global_func("target.build.rocm", build_both, override=True)
+    tvm.compile(model("gpt-f16"), adapter.target)
+    times = (f"{1000 * seconds[name]:.0f} ms" for name in ("ours", "stock"))
+    print(
+        "TVM's GPT takes {} through the adapter, and {} in TVM's own build,".format(*times), end=""
+    )
+    print(f" without its link: {seconds['stock'] / seconds['ours']:.3g}\u00d7.")
+
+
 def measure_memory(places, paths):
     peak = 0
     for path in paths:
@@ -104,18 +148,28 @@ def measure_import(places):
     )
 
 
-def measure_growth(places, sizes):
+def cost_of(places, module):
+    """CPU seconds, and the most that a worker held."""
     compile_one = compilers.wheel(places)
-    compile_one(shapes.kernels(2))
-    print("\n| Shape | Size | CPU, ms | At ten times the size |\n|---|--:|--:|--:|")
+    before = clocks()[1]
+    compile_one(module)
+    del compile_one
+    gc.collect()
+    return clocks()[1] - before, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+
+
+def measure_growth(places, sizes):
+    print("\n| Shape | Size | CPU, ms | At ten times the size | Memory |\n|---|--:|--:|--:|--:|")
     for shape, size in sizes.items():
-        times = []
-        for module in (shape(size), shape(10 * size)):
-            before = clocks()[1]
-            compile_one(module)
-            times.append(clocks()[1] - before)
-        cells = f"{size} | {1000 * times[0]:.0f} | {times[1] / times[0]:.3g}\u00d7"
-        print(f"| {shape.__doc__} | {cells} |", flush=True)
+        with multiprocessing.Pool(1, maxtasksperchild=1) as pool:
+            small, large = (
+                pool.apply(cost_of, (places, shape(each))) for each in (size, 10 * size)
+            )
+        ratios = (f"{more / less:.3g}\u00d7" for less, more in zip(small, large))
+        print(
+            f"| {shape.__doc__} | {size} | {1000 * small[0]:.0f} | {' | '.join(ratios)} |",
+            flush=True,
+        )
 
 
 def main():
@@ -131,7 +185,8 @@ def main():
     }
     triton = sorted(corpus.glob("triton/*.gfx942.ll"))
     tinygrad = sorted(corpus.glob("tinygrad/*.ll"))[::5]
-    sizes = {shapes.kernels: 60, shapes.inputs: 60, shapes.calls: 100, shapes.divisions: 800}
+    sizes = {shapes.kernels: 60, shapes.inputs: 60, shapes.calls: 40, shapes.divisions: 800}
+    sizes[shapes.scattered_divisions] = 800
     try:
         print("| Work | comgr, ms | Ours, ms | Ratio | By CPU time |\n|---|--:|--:|--:|--:|")
         if is_smoke:
@@ -147,7 +202,9 @@ def main():
             race_kernels(places, *each)
         in_new_process(measure_memory, places, [*models.values(), *triton, *tinygrad])
         measure_import(places)
-        in_new_process(measure_growth, places, sizes)
+        if not is_smoke:
+            in_new_process(measure_tvm, places)
+        measure_growth(places, sizes)
     finally:
         shutil.rmtree(places.scratch)
 

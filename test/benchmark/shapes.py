@@ -35,20 +35,31 @@ def calls(count):
 
 def divisions(count):
     """Loads, divisions and stores in one block"""
+    return block_of_divisions(count, lambda index: max(index - 1, 0), 16)
+
+
+def scattered_divisions(count):
+    """The same, with every value live at once"""
+    return block_of_divisions(count, lambda index: (37 * index + 11) % count, count)
+
+
+def block_of_divisions(count, divisor_of, batch):
     lines = ["%lane = call i32 @llvm.amdgcn.workitem.id.x()"]
     lines += [
         f"%{each}0 = getelementptr float, ptr addrspace(1) %{each}, i32 %lane"
         for each in ("in", "out")
     ]
-    for index in range(count):
-        lines += [
-            f"%from{index} = getelementptr float, ptr addrspace(1) %in0, i32 {64 * index}",
-            f"%x{index} = load float, ptr addrspace(1) %from{index}",
-        ]
-    for index in range(count):
-        lines += [
-            f"%y{index} = fdiv float %x{index}, %x{(37 * index + 11) % count}",
-            f"%to{index} = getelementptr float, ptr addrspace(1) %out0, i32 {64 * index}",
-            f"store float %y{index}, ptr addrspace(1) %to{index}",
-        ]
+    for first in range(0, count, batch):
+        indexes = range(first, min(first + batch, count))
+        for index in indexes:
+            lines += [
+                f"%from{index} = getelementptr float, ptr addrspace(1) %in0, i32 {64 * index}",
+                f"%x{index} = load float, ptr addrspace(1) %from{index}",
+            ]
+        for index in indexes:
+            lines += [
+                f"%y{index} = fdiv float %x{index}, %x{divisor_of(index)}",
+                f"%to{index} = getelementptr float, ptr addrspace(1) %out0, i32 {64 * index}",
+                f"store float %y{index}, ptr addrspace(1) %to{index}",
+            ]
     return TRIPLE + kernel("k", lines)

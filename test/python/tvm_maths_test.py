@@ -14,6 +14,7 @@ from tvm import te, tirx
 import bcresolve.tvm
 from bcresolve._tvm_maths import _lowered
 from code_objects import check_code_object, load_in_hip
+from kernels import save
 from parts import device_libraries, program, run
 
 UNARY = [
@@ -52,17 +53,17 @@ def every_operator(dtype, x, y):
 
 
 def compiled(kernel, adapter):
-    [module] = tvm.compile(kernel, adapter.target).mod.imports
-    return module
+    """The instructions."""
+    tvm.compile(kernel, adapter.target)
+    return run(program("llvm-objdump-22"), "-d", save("k.hsaco", adapter.last_code_object)).stdout
 
 
 @pytest.mark.parametrize("lanes", [1, 2])
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64"])
 def test_every_operator_compiles_in_every_type(rocm, dtype, lanes):
     adapter = bcresolve.tvm.install("gfx90a")
-    module = compiled(elementwise(functools.partial(every_operator, dtype), dtype, lanes), adapter)
-    assert not re.findall(BARE_MATHS, module.inspect_source("asm"))
-    Path("k.hsaco").write_bytes(adapter.last_code_object)
+    code = compiled(elementwise(functools.partial(every_operator, dtype), dtype, lanes), adapter)
+    assert not re.findall(BARE_MATHS, code)
     check_code_object("k.hsaco", "gfx90a", wave_size=64, version=5)
 
 
@@ -72,15 +73,14 @@ def test_every_operator_compiles_with_other_releases(release, version, dtype):
     adapter = bcresolve.tvm.install("gfx90a", device_lib_path=device_libraries(release))
     compiled(elementwise(functools.partial(every_operator, dtype), dtype), adapter)
     assert b"__ockl" not in adapter.last_code_object
-    Path("k.hsaco").write_bytes(adapter.last_code_object)
     check_code_object("k.hsaco", "gfx90a", wave_size=64, version=version)
     load_in_hip("k.hsaco", "main_kernel", gpu="gfx90a")
 
 
 def test_a_float16_sine_avoids_the_function_that_rocm_5_2_gets_wrong():
     adapter = bcresolve.tvm.install("gfx90a", device_lib_path=device_libraries("5.2.3"))
-    module = compiled(elementwise(lambda x, _: tirx.sin(x), "float16"), adapter)
-    assert "v_cmp_class_f16" not in module.inspect_source("asm")
+    code = compiled(elementwise(lambda x, _: tirx.sin(x), "float16"), adapter)
+    assert "v_cmp_class_f16" not in code
 
 
 def test_a_float64_softmax_compiles(rocm):
@@ -89,15 +89,15 @@ def test_a_float64_softmax_compiles(rocm):
     for block in schedule.get_child_blocks(schedule.get_sblock("root")):
         schedule.bind(schedule.get_loops(block)[0], "threadIdx.x")
     adapter = bcresolve.tvm.install("gfx90a")
-    assert "llvm.exp.f64" not in compiled(schedule.mod, adapter).inspect_source("llvm")
-    Path("k.hsaco").write_bytes(adapter.last_code_object)
+    compiled(schedule.mod, adapter)
+    assert "llvm.exp.f64" not in adapter.last_ir
     load_in_hip("k.hsaco", "main_kernel", gpu="gfx90a")
 
 
 def test_lowering_can_be_turned_off_and_a_square_stays_a_product(rocm):
     def instructions(function, **options):
         adapter = bcresolve.tvm.install("gfx90a", **options)
-        return compiled(elementwise(function, "float32"), adapter).inspect_source("asm")
+        return compiled(elementwise(function, "float32"), adapter)
 
     assert "v_sin_f32" in instructions(lambda x, _: tirx.sin(x), lower_math=False)
     assert "v_sin_f32" not in instructions(lambda x, _: tirx.sin(x))

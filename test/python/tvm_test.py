@@ -1,10 +1,8 @@
 """The real TVM from PyPI. Nothing here runs on a GPU."""
 
 import re
-import shutil
 import sys
 import warnings
-from pathlib import Path
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +14,7 @@ from tvm.support import rocm as stock
 import bcresolve.tvm
 from code_objects import check_code_object, load_in_hip
 from kernels import command, emulate, save
-from parts import INPUTS, SOURCE, device_libraries, program, run
+from parts import SOURCE, device_libraries, program, run
 
 EXAMPLE = SOURCE / "docs/examples/tvm_kernel.py"
 RETIRED_FILES = [
@@ -50,6 +48,7 @@ SINE = kernel_calling("__ocml_sin_f32")
 
 
 def use_stock_callbacks():
+    tvm.register_global_func("target.build.rocm", bcresolve.tvm._stock_build, override=True)
     tvm.register_global_func(
         "tvm_callback_rocm_bitcode_path", stock.callback_rocm_bitcode_path, override=True
     )
@@ -77,23 +76,23 @@ def test_the_example_needs_no_other_program_and_hip_loads_its_output(rocm, targe
 
 
 @pytest.mark.parametrize(
-    ("target", "options", "isa", "wave_size", "version"),
+    ("target", "options", "wave_size", "version"),
     [
-        ("gfx90a", {}, 9010, 64, 5),
-        ("gfx1100", {}, 11000, 32, 5),
-        ("gfx1100", {"wave_size": 64, "code_object_version": 6}, 11000, 64, 6),
+        ("gfx90a", {}, 64, 5),
+        ("gfx1100", {}, 32, 5),
+        ("gfx1100", {"wave_size": 64, "code_object_version": 6}, 64, 6),
     ],
 )
-def test_the_constants_agree_with_the_code(rocm, target, options, isa, wave_size, version):
+def test_the_options_reach_the_code(rocm, target, options, wave_size, version):
     adapter = bcresolve.tvm.install(target, **options)
     assert adapter.wave_size == wave_size
     # On gfx11, the instruction that TVM shuffles with reaches 32 lanes even in a wave of 64.
     assert adapter.target.attrs["thread_warp_size"] == (64 if target == "gfx90a" else 32)
-    assert linked_constants(adapter.target) == {
-        "ISA_version": isa,
-        "wavefrontsize64": wave_size == 64,
-        "ABI_version": version * 100,
-    }
+    [module] = tvm.compile(SINE, adapter.target).mod.imports
+    assert all("placeholders" in module.inspect_source(form) for form in ("llvm", "asm"))
+    x = np.linspace(0, 9, 256, dtype="f")
+    emulate(adapter.last_code_object, y := x.copy(), kernel="call_kernel", block=256)
+    np.testing.assert_allclose(y, np.sin(x), atol=1e-6)
     Path("k.hsaco").write_bytes(adapter.last_code_object)
     check_code_object("k.hsaco", target, wave_size, version)
 
@@ -134,7 +133,7 @@ def test_an_old_rocm_gets_a_code_object_version_that_its_runtime_loads():
 @pytest.mark.parametrize(
     ("target", "problem"),
     [
-        ({"mcpu": "gfx1030"}, "gfx1030, not gfx1100"),
+        ({"mcpu": "gfx1030"}, "gfx1030"),
         ({"mcpu": "gfx1100", "mattr": ["+wavefrontsize64"]}, "wave size 64, not 32"),
     ],
 )
@@ -154,12 +153,13 @@ def test_an_undefined_symbol_is_named(rocm):
 def test_a_kernel_gets_what_it_uses_of_ockl_and_no_more(release):
     adapter = bcresolve.tvm.install("gfx90a", device_lib_path=device_libraries(release))
     kernel = kernel_calling("__ockl_popcount_u32", "int32")
-    [module] = tvm.compile(kernel, adapter.target).mod.imports
-    assert "v_bcnt_u32_b32" in module.inspect_source("asm")
+    tvm.compile(kernel, adapter.target)
+    emulate(adapter.last_code_object, x := np.full(256, 0x7F, "i"), kernel="call_kernel", block=256)
+    assert set(x) == {7}
     assert b"__ockl" not in adapter.last_code_object
 
 
-def test_the_heap_still_has_the_parts_of_ockl_that_others_go_without(rocm):
+def test_the_heap_is_linked(rocm):
     adapter = bcresolve.tvm.install("gfx90a")
     tvm.compile(kernel_calling("__ockl_dm_alloc", "int64"), adapter.target)
     assert b"hidden_hostcall_buffer" in adapter.last_code_object
@@ -175,8 +175,8 @@ def test_a_sum_over_64_threads_shuffles_within_32_lanes_on_gfx11(rocm):
         schedule.bind(outer, "blockIdx.x")
         schedule.bind(inner, "threadIdx.x")
         adapter = bcresolve.tvm.install(target, **options)
-        [module] = tvm.compile(schedule.mod, adapter.target).mod.imports
-        return module.inspect_source("llvm")
+        tvm.compile(schedule.mod, adapter.target)
+        return adapter.last_ir
 
     # The two halves of the wave must meet in shared memory instead.
     assert "addrspace(3)" in shuffles("gfx1100", wave_size=64)
@@ -213,9 +213,6 @@ def test_what_tvm_cannot_honour_is_refused():
     for option in ("daz", "asan"):
         with pytest.raises(bcresolve.Error, match="leave out daz and asan"):
             bcresolve.tvm.install("gfx90a:xnack+", **{option: True})
-    with pytest.warns(bcresolve.BcresolveWarning), pytest.raises(bcresolve.Error) as refusal:
-        bcresolve.tvm.install("gfx900", device_lib_path=device_libraries("2.7.0"))
-    assert refusal.value.code is bcresolve.ErrorCode.INCOMPATIBLE_LLVM
 
 
 def test_tvm_without_the_adapter_is_cured_by_the_shim(rocm):

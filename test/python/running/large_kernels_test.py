@@ -32,6 +32,6 @@ def test_a_long_block_is_cut(target, level):
     count, lanes = 700, 64
     given = np.random.default_rng(1).uniform(1, 9, (count, lanes)).astype("f")
     out = np.zeros_like(given)
-    code = bcresolve.compile(SHAPES["divisions"](count), target, opt_level=level)
+    code = bcresolve.compile(SHAPES["scattered_divisions"](count), target, opt_level=level)
     emulate(code, given, out, 0.0, block=lanes)
     assert (out == given / given[(37 * np.arange(count) + 11) % count]).all()

@@ -11,7 +11,7 @@ class Instruction;
 namespace bcresolve::worker {
 
 /// In instructions. LLVM takes worse than linear time over one function, and past this that shows.
-inline constexpr uint64_t inliningBudget = 20000;
+inline constexpr uint64_t inliningBudget = 10000;
 
 /// Null unless `instruction` calls a function of the module directly.
 llvm::Function *definedCallee(const llvm::Instruction &instruction);

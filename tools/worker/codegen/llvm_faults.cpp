@@ -115,8 +115,9 @@ void CuringPasses::add(llvm::Pass *pass) {
   addCures(true);
   passes_.add(pass);
   addCures(false);
-  // After the last pass that joins blocks, and before those that mark the branches.
-  if (known && known->getPassArgument() == "amdgpu-unify-divergent-exit-nodes")
+  // The first is the last pass that joins blocks. -O0 has only the second.
+  if (known &&
+      isOneOf(known->getPassArgument(), {"codegenprepare", "amdgpu-unify-divergent-exit-nodes"}))
     passes_.add(createBlockCutter());
 }
 

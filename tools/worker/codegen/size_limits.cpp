@@ -4,8 +4,10 @@
 #include "worker/codegen/flat_size.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Pass.h>
 
@@ -110,8 +112,12 @@ public:
     for (llvm::BasicBlock &block : function)
       llvm::append_range(places, placesToCut(block));
     // From the end, so that each instruction moves once.
-    for (llvm::Instruction *place : llvm::reverse(places))
+    for (llvm::Instruction *place : llvm::reverse(places)) {
       place->getParent()->splitBasicBlock(place);
+      // The pieces are joined again before the last scheduler runs.
+      llvm::IRBuilder<> builder(place);
+      builder.CreateIntrinsic(llvm::Intrinsic::amdgcn_sched_barrier, {builder.getInt32(0)});
+    }
     return !places.empty();
   }
 
