@@ -3,7 +3,7 @@
 # install_conda_toolchain PREFIX: installs, from conda-forge, all that a build needs. The sysroot
 # decides the oldest glibc that the binaries run on.
 install_conda_toolchain() {
-  local packages=(llvmdev=22.1.2 lld=22.1.2 clangdev=22.1.2 gxx_impl_linux-64=14
+  local packages=(llvmdev=22.1.0 lld=22.1.0 clangdev=22.1.0 gxx_impl_linux-64=14
     sysroot_linux-64=2.28 cmake ninja cli11 fmt zlib zstd-static python=3.12 pip)
   [[ -f $1/installed && $(<"$1/installed") == "${packages[*]}" ]] && return
   rm -rf "$1"
