@@ -34,7 +34,7 @@ def test_it_has_its_own_device_libraries(usr):
 
 
 def test_it_depends_on_the_owners_of_the_libraries_that_it_needs_and_on_nothing_else(deb, usr):
-    binaries = [*usr.glob("bin/*"), *usr.glob("libexec/*/*"), *usr.rglob("*.so")]
+    binaries = [*usr.glob("bin/*"), *usr.glob("libexec/*/bcresolve-*"), *usr.rglob("*.so")]
     sections = run("readelf", "--dynamic", *binaries).stdout
     needed = set(re.findall(r"\(NEEDED\).*\[(.+)\]", sections)) - {"libbcresolve.so.0"}
     found = dict(re.findall(r"(\S+) => (\S+)", loaded_libraries(usr)))

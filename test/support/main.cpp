@@ -13,7 +13,10 @@ bool anySkipped = false, isSkipping = false, anyFailed = false;
 /// Catch2 counts a skip from inside an assertion as a failure, so its own total cannot be used.
 struct FailureListener final : Catch::TestEventListenerBase {
   using TestEventListenerBase::TestEventListenerBase;
-  void sectionStarting(const Catch::SectionInfo & /*section*/) override { isSkipping = false; }
+  void sectionStarting(const Catch::SectionInfo &section) override {
+    TestEventListenerBase::sectionStarting(section);
+    isSkipping = false;
+  }
   bool assertionEnded(const Catch::AssertionStats &assertion) override {
     anyFailed |= !isSkipping && !assertion.assertionResult.isOk();
     return true;

@@ -36,7 +36,7 @@ def check_built_in_libraries(bin_dir, tree, targets=("gfx942",)):
 def loaded_libraries(tree):
     """What the loader finds for the binaries in `tree`, none of which may lead to the checkout."""
     binaries = [path for path in tree.rglob("*bcresolve*") if _is_elf(path)]
-    assert len({path.resolve() for path in binaries}) == 6
+    assert len({path.resolve() for path in binaries}) == 7
     listing = run(program("ldd"), *binaries).stdout
     dynamic_sections = run(program("readelf"), "--dynamic", *binaries).stdout
     assert "not found" not in listing
