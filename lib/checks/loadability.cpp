@@ -22,6 +22,15 @@ bool isMappedToFamilyByHip(const Processor &processor) {
   return processor.isaNumber <= 11501 || processor.family == "gfx12-generic";
 }
 
+/// It errs towards no: AMD adds some chips before LLVM has them.
+bool predates(const HipRuntime &runtime, const Processor &chip) {
+  // The first HIP that may know the chips of each LLVM and later ones.
+  constexpr std::pair<unsigned, HipVersion> firstHip[] = {{16, {5, 5}}, {18, {6, 0}}, {21, {7, 0}}};
+  return llvm::any_of(firstHip, [&](const auto &row) {
+    return chip.firstLlvm >= row.first && HipVersion(runtime.major, runtime.minor) < row.second;
+  });
+}
+
 class LoadJudge {
 public:
   LoadJudge(const System &system, const Input &file, const Contents &contents,
@@ -36,6 +45,9 @@ public:
     const CodeObjectFacts *object = choose(device);
     if (!object)
       return;
+    if (runtime_ && predates(*runtime_, device.processor))
+      tooNew(compose("code for {0}, a chip that it predates", device.processor.name),
+             "name the runtime that will load it with --hip-library");
     // A program has one for each of its source files.
     std::vector<std::string> callingHost;
     for (const CodeObjectFacts &each : objects_) {

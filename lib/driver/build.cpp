@@ -113,9 +113,14 @@ Error Build::compileSources() {
       driver_.cache_.store(source.key, encode(*reply.result));
     return takeSource(*source.target, *source.file, std::move(*reply.result));
   };
+  Activity activity = activity_;
+  activity.name = "clang";
+  activity.fix =
+      compose("look in the source for a template or an include without end, or raise {0}",
+              optionName(&Options::timeout));
   return askWorkers(
       driver_.sourceWorkers_, sources.size(), [&](size_t index) { return sources[index].request; },
-      take, activity_);
+      take, activity);
 }
 
 Error Build::takeSource(Target &target, Input &file, CompiledSource compiled) {

@@ -21,6 +21,7 @@ Words hipArguments(const Request &request, const Settings &settings) {
                  "--hip-version=6.3.0",
                  "-std=c++17",
                  "-D__HIPCC_RTC__",
+                 "-D__HIP_PLATFORM_AMD__",
                  compose("-D__AMDGCN_WAVEFRONT_SIZE={0}", settings.waveSize),
                  compose("-D__AMDGCN_WAVEFRONT_SIZE__={0}", settings.waveSize)};
   addSwitch(words, request.daz, "-fgpu-flush-denormals-to-zero", nullptr);

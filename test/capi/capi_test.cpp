@@ -143,7 +143,7 @@ TEST_CASE("a C99 program gets results, warnings and errors with nothing printed"
                          "call void asm sideeffect \"nonsense\", \"\"()\nret void\n}");
   const std::vector<std::tuple<std::string, std::string, int>> rows = {
       {input("misspelt.ll"), "gfx90a", BCR_ERROR_UNDEFINED_SYMBOL},
-      {input("sin.cl"), "gfx90a", BCR_ERROR_INVALID_MODULE},
+      {scratch.write("prose.ll", "no IR"), "gfx90a", BCR_ERROR_INVALID_MODULE},
       {input("exp.ll"), "gxf90a", BCR_ERROR_INVALID_TARGET},
       {input("realtime.ll"), "gfx1100", BCR_ERROR_UNSUPPORTED_TARGET},
       {assembly, "gfx90a", BCR_ERROR_CODE_GENERATION},

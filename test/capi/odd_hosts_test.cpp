@@ -75,8 +75,8 @@ TEST_CASE("a closed pipe or a limit on files gives an error, and no signal") {
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_DFL);
   Output output;
-  must(bcr_link(client.resolver, "gfx90a", client.module, BCR_PRODUCT_IR_TEXT, output.out()));
   const Leftovers leftovers;
+  must(bcr_link(Client().resolver, "gfx90a", client.module, BCR_PRODUCT_IR_TEXT, output.out()));
   const std::string file = client.scratch.path("out");
   CHECK(withLimit(RLIMIT_FSIZE, 100,
                   [&] { return codeOf(bcr_output_write(output, file.c_str())); }) == BCR_ERROR_IO);

@@ -109,11 +109,12 @@ void compareSwitches(const std::string &language,
 
 } // namespace
 
-TEST_CASE("the list is clang's for every processor and code object version", "[slow]") {
+TEST_CASE("the list is clang's for every processor and code object version",
+          "[slow][uninstrumented]") {
   compareVersions(GENERATE("hip", "opencl", "openmp"));
 }
 
-TEST_CASE("the list is clang's under each switch of HIP and OpenMP", "[slow]") {
+TEST_CASE("the list is clang's under each switch of HIP and OpenMP", "[slow][uninstrumented]") {
   compareSwitches(
       GENERATE("hip", "openmp"),
       {{{"--daz"}, {"-fgpu-flush-denormals-to-zero"}},
@@ -128,7 +129,7 @@ TEST_CASE("the list is clang's under each switch of HIP and OpenMP", "[slow]") {
 }
 
 // clang has no OpenCL switch for --no-daz or --no-correctly-rounded-sqrt.
-TEST_CASE("the list is clang's under each switch of OpenCL", "[slow]") {
+TEST_CASE("the list is clang's under each switch of OpenCL", "[slow][uninstrumented]") {
   compareSwitches("opencl",
                   {{{"--daz"}, {"-cl-denorms-are-zero"}},
                    {{"--finite-only"}, {"-cl-finite-math-only"}},

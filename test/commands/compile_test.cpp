@@ -207,7 +207,7 @@ TEST_CASE("input that is not IR for an AMD GPU gets the cause and the next step"
       {"gfx942.ll", "No such file", ".bc or .ll"},
       {workspace.makeFolder("folder"), "Is a directory", ".bc or .ll"},
       {workspace.write("empty.ll", ""), "is empty", "-emit-llvm"},
-      {input("sin.hip"), "sin.hip:1:", "-emit-llvm"},
+      {workspace.write("sin.cu", readFile(input("sin.hip"))), "sin.cu:1:", ".hip or .cl"},
       {"/bin/true", "not LLVM IR", "-emit-llvm"},
       {workspace.write("cut.bc", bitcode.substr(0, 5000)), "cannot read the bitcode",
        "make it again"},
@@ -244,4 +244,17 @@ TEST_CASE("an output that cannot be written is an error, and a link is written t
   workspace.link("alias", "real.ll");
   CHECK(workspace.bcresolve(link + Words{"alias"}).status == 0);
   CHECK_THAT(readFile(workspace.path("real.ll")), mentions("define internal"));
+}
+
+TEST_CASE("source compiles, or the error says that this build has no clang") {
+  const Workspace machine;
+  const std::string source =
+      machine.write("k.cl", "kernel void k(global float *x) { *x = exp(*x); }");
+#if HAS_SOURCE
+  REQUIRE(machine.compile(source, {"-t", "gfx90a"}).status == 0);
+  CHECK_THAT(machine.inspect(), mentions("gfx90a"));
+#else
+  machine.checkRefused({"compile", source, "-t", "gfx90a"}, 1, "built without clang",
+                       "-DBCRESOLVE_SOURCE=ON");
+#endif
 }

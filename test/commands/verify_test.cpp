@@ -91,7 +91,7 @@ TEST_CASE("a code object that HIP on the mock refuses gets advice that can be fo
 }
 
 TEST_CASE("every maths switch and wave size verifies on the emulator with each generation",
-          "[slow]") {
+          "[slow][uninstrumented]") {
   const std::string release = GENERATE("2.7.0", "5.2.3", "6.4.3");
   for (const Words &options :
        std::vector<Words>{{"gfx803"},

@@ -77,7 +77,7 @@ void checkEveryFunction(const Format &format) {
 
 } // namespace
 
-TEST_CASE("lowered f16 maths is within OpenCL's limits") {
+TEST_CASE("lowered f16 maths is within OpenCL's limits", "[uninstrumented]") {
   checkEveryFunction(sweep::halfFormat);
 }
 
@@ -85,7 +85,7 @@ TEST_CASE("lowered f32 maths is within OpenCL's limits") {
   checkEveryFunction(sweep::singleFormat);
 }
 
-TEST_CASE("lowered f64 maths is within OpenCL's limits") {
+TEST_CASE("lowered f64 maths is within OpenCL's limits", "[uninstrumented]") {
   checkEveryFunction(sweep::doubleFormat);
 }
 

@@ -81,7 +81,8 @@ std::string attributesThatMatter(const llvm::Function &function) {
 
 } // namespace
 
-TEST_CASE("a fast link and a plain one give the same bits on the emulator", "[slow]") {
+TEST_CASE("a fast link and a plain one give the same bits on the emulator",
+          "[slow][uninstrumented]") {
   const auto [release, target, flag] = GENERATE(table<std::string, std::string, std::string>(
       {{"2.7.0", "gfx803", "--no-daz"},
        {"2.7.0", "gfx906", "--daz"},

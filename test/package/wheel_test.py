@@ -1,14 +1,16 @@
 """The wheel, in a virtual environment that has nothing else."""
 
 import os
+import re
 import signal
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from main_job import check_built_in_libraries, check_main_job, loaded_libraries
-from parts import INPUTS, run
+from parts import INPUTS, SOURCE, run
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +48,15 @@ def test_it_has_its_own_device_libraries(venv):
         del os.environ["BCRESOLVE_BUILT_IN"]
         print(len(bcresolve.installs()), len(bcresolve.installs(built_in=False)))"""
     assert run(venv / "bin/python", "-c", script).stdout == "1 0\n"
+
+
+def test_the_readmes_example_needs_only_it_and_numpy(venv, tmp_path):
+    [example] = re.findall(r"(?s)```python\n(.*?)```", (SOURCE / "README.md").read_text())
+    for folder in Path(np.__file__).parents[1].glob("numpy*"):
+        (tmp_path / folder.name).symlink_to(folder)
+    as_by_default = {"BCRESOLVE_BUILT_IN": "", "PYTHONPATH": str(tmp_path)}
+    result = run(venv / "bin/python", "-c", example, variables=as_by_default)
+    assert (result.stdout, result.stderr) == ("[ 1.    2.72  7.39 20.09]\n", "")
 
 
 def test_it_needs_no_llvm_and_carries_its_types_and_notices(venv):

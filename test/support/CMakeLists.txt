@@ -5,7 +5,7 @@ target_include_directories(bcresolve_test_support PUBLIC .)
 target_link_libraries(bcresolve_test_support
   PUBLIC Catch2::Catch2 fmt::fmt bcresolve_llvm_headers LLVMSupport)
 target_compile_definitions(bcresolve_test_support
-  PUBLIC BCRESOLVE_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
+  PUBLIC BCRESOLVE_CATCH_MAJOR=${Catch2_VERSION_MAJOR} HAS_SOURCE=$<BOOL:${BCRESOLVE_SOURCE}>
   PRIVATE
     SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     BUILD_DIR="${PROJECT_BINARY_DIR}"
@@ -41,7 +41,8 @@ function(bcresolve_add_tests target)
   endif()
   set(properties PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
   if(BCRESOLVE_SANITIZE)
-    # The tag is for a test that a sanitizer's runtime would disturb, or that crashes LLVM on purpose.
+    # The tag is for a test that a sanitizer's runtime would disturb, that crashes LLVM on purpose,
+    # or that is long and takes the same paths as a shorter one.
     catch_discover_tests(${target} TEST_SPEC "~[uninstrumented]" ${properties})
   elseif(given_SOME_SLOW)
     catch_discover_tests(${target} TEST_SPEC "~[slow]" ${properties} LABELS quick)

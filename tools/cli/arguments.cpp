@@ -352,7 +352,7 @@ parseArguments(Program program, int argc, const char *const *argv, Arguments &ar
                           ? "no command was given"
                           : fmt::format("'{}' is not a command", words[words[0] == "help" ? 1 : 0]),
                       "start with ls, link, compile, inspect, verify, doctor, targets, env or "
-                      "run;\n--help has examples"};
+                      "run; --help has examples"};
   if (!misuse)
     misuse = findMisuse(arguments);
   if (!misuse)

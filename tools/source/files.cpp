@@ -46,7 +46,8 @@ SourceFiles::SourceFiles(const Prelude &prelude)
     : ProxyFileSystem(llvm::vfs::getRealFileSystem()), prelude_(prelude) {}
 
 void SourceFiles::add(const llvm::Twine &path, StringRef name, StringRef contents) {
-  made_[withoutDots(path.str())] = {name.str(), llvm::MemoryBuffer::getMemBufferCopy(contents),
+  names_[withoutDots(path.str())] = name.str();
+  made_[withoutDots(path.str())] = {llvm::MemoryBuffer::getMemBufferCopy(contents),
                                     llvm::vfs::getNextVirtualUniqueID()};
 }
 
@@ -78,6 +79,11 @@ llvm::ErrorOr<SourceFiles::Entry> SourceFiles::find(StringRef path) {
     std::exchange(later_, {}).second();
   if (const auto known = made_.find(withoutDots(path)); known != made_.end())
     return known->second;
+  // A header that is given in memory comes before a neighbour of its name.
+  if (StringRef name = path; name.consume_front(sourceFolder))
+    if (const auto given = made_.find(withoutDots((headersFolder + name).str()));
+        given != made_.end())
+      return given->second;
   const std::string place = placeOnDisk(path);
   fs::file_status status;
   if (place.empty())
@@ -98,9 +104,14 @@ llvm::ErrorOr<SourceFiles::Entry> SourceFiles::find(StringRef path) {
   if (!contents)
     return contents.getError();
   asked_[place] = describeFile(contents->get());
+  return Entry{std::move(*contents), status.getUniqueID()};
+}
+
+std::string SourceFiles::shownName(StringRef path) const {
+  if (const auto known = names_.find(withoutDots(path)); known != names_.end())
+    return known->second;
   const bool isNeighbour = path.consume_front((sourceFolder + "/").str());
-  return Entry{(isNeighbour ? neighboursName_ : "") + path.str(), std::move(*contents),
-               status.getUniqueID()};
+  return (isNeighbour ? neighboursName_ : "") + path.str();
 }
 
 llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
@@ -108,9 +119,8 @@ SourceFiles::openFileForRead(const llvm::Twine &path) {
   llvm::ErrorOr<Entry> entry = find(path.str());
   if (!entry)
     return entry.getError();
-  llvm::vfs::Status status = statusOf(
-      entry->name, entry->identity, entry->contents->getBufferSize(), fs::file_type::regular_file);
-  status.ExposesExternalVFSPath = true;
+  llvm::vfs::Status status = statusOf(path.str(), entry->identity, entry->contents->getBufferSize(),
+                                      fs::file_type::regular_file);
   return std::make_unique<OpenFile>(std::move(status), std::move(entry->contents));
 }
 

@@ -10,6 +10,8 @@ namespace bcresolve::source {
 /// Folders that are on no disk.
 inline constexpr llvm::StringLiteral ownFolder = "/(bcresolve)", sourceFolder = "/(source)",
                                      headersFolder = "/(headers)";
+inline constexpr llvm::StringLiteral sourcePath = "/(source)/(source)",
+                                     namesFile = "<name expressions>";
 
 class SourceFiles final : public llvm::vfs::ProxyFileSystem {
 public:
@@ -22,6 +24,8 @@ public:
   /// Lets the source's neighbours be found in `sourceFolder`. Messages call their folder `name`.
   void setNeighbours(std::string folder, std::string name);
 
+  /// For messages and __FILE__. Two files may share one, so clang must not look them up by it.
+  std::string shownName(StringRef path) const;
   /// As CompiledSource has them.
   const std::map<std::string, std::string> &asked() const { return asked_; }
 
@@ -32,7 +36,6 @@ public:
 
 private:
   struct Entry {
-    std::string name;
     std::shared_ptr<llvm::MemoryBuffer> contents;
     llvm::sys::fs::UniqueID identity;
   };
@@ -43,6 +46,7 @@ private:
 
   const Prelude prelude_;
   std::map<std::string, Entry> made_;
+  std::map<std::string, std::string> names_;
   std::map<std::string, llvm::sys::fs::UniqueID> folders_;
   std::pair<std::string, std::function<void()>> later_;
   std::string neighbours_, neighboursName_;

@@ -1,5 +1,7 @@
 #include "source/finish.h"
 
+#include "source/files.h"
+
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -51,7 +53,7 @@ void hideWhatNoHostCalls(llvm::Module &module) {
 } // namespace
 
 std::string referToNames(ArrayRef<std::string> names) {
-  std::string text = "#line 1 \"<name expressions>\"\n";
+  std::string text = compose("#line 1 \"{0}\"\n", namesFile);
   for (const auto &[index, name] : llvm::enumerate(names))
     text += compose("extern \"C\" {{ __attribute__((device)) auto {0} = &{1}; }\n", markerOf(index),
                     StringRef(name).ltrim("& "));

@@ -9,6 +9,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LLVMContext.h>
 
 namespace bcresolve::source {
@@ -37,6 +38,29 @@ std::vector<std::string> argumentsFor(const Prelude &prelude, ArrayRef<std::stri
   words.push_back(ownFile("main"));
   return words;
 }
+
+/// Begins each file as if with a #line that gives its name.
+class FileNamer final : public clang::PPCallbacks {
+public:
+  FileNamer(const SourceFiles &files, clang::SourceManager &sources)
+      : files_(files), sources_(sources) {}
+
+  void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
+                        clang::SrcMgr::CharacteristicKind kind, clang::FileID /*previous*/,
+                        clang::SourceLocation /*place*/) override {
+    const clang::OptionalFileEntryRef entry = sources_.getFileEntryRefForID(file);
+    if (reason != LexedFileChangeReason::EnterFile || !entry)
+      return;
+    const unsigned name = sources_.getLineTableFilenameID(files_.shownName(entry->getName()));
+    // The number is that of the line after the note's own.
+    sources_.AddLineNote(sources_.getLocForStartOfFile(file), 2, static_cast<int>(name), false,
+                         false, kind);
+  }
+
+private:
+  const SourceFiles &files_;
+  clang::SourceManager &sources_;
+};
 
 class Compilation final : public clang::ASTFrontendAction {
 public:
@@ -74,6 +98,10 @@ public:
       job_ = takeJob_();
     }
     outcome_.error = messages_.error();
+    if (outcome_.error && outcome_.isOfPrelude && !earlyDefines_.empty())
+      outcome_.error->fix =
+          compose("the language's headers use {0} too: give yours another name", listOfMacros());
+    outcome_.errorCount = messages_.getNumErrors();
     outcome_.compiled.warnings = messages_.warnings();
     outcome_.compiled.files = files_->asked();
     return std::move(outcome_);
@@ -84,6 +112,8 @@ private:
                                                         StringRef /*file*/) override {
     std::unique_ptr<clang::CodeGenerator> generator =
         clang::CreateLLVMCodeGen(compiler, "", context_);
+    compiler.getPreprocessor().addPPCallbacks(
+        std::make_unique<FileNamer>(*files_, compiler.getSourceManager()));
     context_.setDiscardValueNames(true);
     generator_ = generator.get();
     return generator;
@@ -92,6 +122,10 @@ private:
   void EndSourceFileAction() override {
     if (job_ && outcome_.mentionedMacros.empty() && !messages_.error())
       finishModule(*generator_->GetModule(), *job_, outcome_.compiled);
+  }
+
+  std::string listOfMacros() const {
+    return llvm::join(llvm::map_range(earlyDefines_, macroName), " and ");
   }
 
   void startJob() {
@@ -111,10 +145,9 @@ private:
     }
     if (!outcome_.mentionedMacros.empty() || outcome_.isOfPrelude)
       return files_->add(ownFile("job"), ownFile("job"), "");
-    const std::string path = (sourceFolder + "/(source)").str();
-    text += compose("#line 1 \"{0}\"\n#include \"{1}\"\n", ownFile("job"), path);
+    text += compose("#line 1 \"{0}\"\n#include \"{1}\"\n", ownFile("job"), sourcePath);
     files_->add(ownFile("job"), ownFile("job"), text + referToNames(job_->source->names));
-    files_->add(path, job_->name, *job_->contents);
+    files_->add(sourcePath, job_->name, *job_->contents);
     for (const auto &[name, contents] : job_->source->headers)
       files_->add(headersFolder + "/" + name, name, contents);
     const StringRef shownFolder = StringRef(job_->name).take_front(job_->name.rfind('/') + 1);
@@ -124,7 +157,7 @@ private:
   const llvm::IntrusiveRefCntPtr<SourceFiles> files_;
   const ArrayRef<std::string> earlyDefines_;
   const llvm::function_ref<Input()> takeJob_;
-  Messages messages_;
+  Messages messages_{*files_};
   llvm::LLVMContext context_;
   clang::CodeGenerator *generator_ = nullptr;
   std::optional<Input> job_;

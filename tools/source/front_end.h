@@ -19,6 +19,7 @@ struct Outcome {
   /// The job's macros that the headers mention. If there are any, nothing was compiled.
   std::set<std::string> mentionedMacros = {};
   CompiledSource compiled = {};
+  unsigned errorCount = 0;
 };
 
 /// Such as "N" for "N=4" or "N(x)=x".
@@ -32,6 +33,7 @@ Outcome compileSource(const Prelude &prelude, StringRef hipHeader,
 
 template <> struct bcresolve::Fields<bcresolve::source::Outcome> {
   template <typename Self> static auto of(Self &self) {
-    return std::tie(self.error, self.isOfPrelude, self.mentionedMacros, self.compiled);
+    return std::tie(self.error, self.isOfPrelude, self.mentionedMacros, self.compiled,
+                    self.errorCount);
   }
 };

@@ -34,7 +34,8 @@ std::string versionMacros(StringRef path) {
                     parseUnsigned(version.take_while(llvm::isDigit)).value_or(0));
     version = version.split('.').second;
   }
-  return text;
+  return text + "#define HIP_VERSION "
+                "(HIP_VERSION_MAJOR * 10000000 + HIP_VERSION_MINOR * 100000 + HIP_VERSION_PATCH)\n";
 }
 
 /// The header has a few of std's traits, and 64-bit integers of other types than glibc's. So that a

@@ -14,15 +14,23 @@ namespace {
 class Parsers {
 public:
   Outcome compile(const SourceRequest &request) {
-    Outcome outcome;
-    // An install's header may need a later clang.
-    for (const HipHeader &header : request.prelude.hipHeaders)
-      if (outcome = compileWith(request, header.path); !outcome.isOfPrelude)
+    std::optional<Outcome> best;
+    // An install's header may need a later clang, or predate what the source uses.
+    for (const HipHeader &header : request.prelude.hipHeaders) {
+      Outcome outcome = compileWith(request, header.path);
+      if (!best || !outcome.error || badness(outcome) < badness(*best))
+        best = std::move(outcome);
+      if (!best->error)
         break;
-    return request.prelude.hipHeaders.empty() ? compileWith(request, "") : outcome;
+    }
+    return best ? std::move(*best) : compileWith(request, "");
   }
 
 private:
+  static std::pair<bool, unsigned> badness(const Outcome &outcome) {
+    return {outcome.isOfPrelude, outcome.errorCount};
+  }
+
   /// A macro that the headers mention is defined before them, which may bring others to light.
   Outcome compileWith(const SourceRequest &request, const std::string &hipHeader) {
     for (std::set<std::string> mentioned;;) {

@@ -1,6 +1,7 @@
 // clang's diagnostics, as ours.
 #pragma once
 
+#include "source/files.h"
 #include "support/diagnostic.h"
 
 #include <clang/Basic/Diagnostic.h>
@@ -9,6 +10,8 @@ namespace bcresolve::source {
 
 class Messages final : public clang::DiagnosticConsumer {
 public:
+  explicit Messages(const SourceFiles &files) : files_(files) {}
+
   /// The first error, with the text of all that clang has said.
   std::optional<Diagnostic> error() const;
   const Warnings &warnings() const { return warnings_; }
@@ -21,6 +24,7 @@ public:
                         const clang::Diagnostic &diagnostic) override;
 
 private:
+  const SourceFiles &files_;
   const clang::LangOptions *language_ = nullptr;
   std::optional<Diagnostic> error_;
   Warnings warnings_;

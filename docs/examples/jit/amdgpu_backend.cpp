@@ -103,8 +103,11 @@ llvm::Error compileToHsaco(llvm::Module &module, const bcresolve::DeviceLibraryL
       llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
   if (!target)
     return failure(problem);
-  const std::unique_ptr<llvm::TargetMachine> machine(target->createTargetMachine(
-      module.getTargetTriple(), linked->processor, linked->features, {}, llvm::Reloc::PIC_));
+  llvm::TargetOptions targetOptions;
+  targetOptions.UseInitArray = true; // or no constructor would run
+  const std::unique_ptr<llvm::TargetMachine> machine(
+      target->createTargetMachine(module.getTargetTriple(), linked->processor, linked->features,
+                                  targetOptions, llvm::Reloc::PIC_));
   optimise(module, *machine);
   if (llvm::Error error = emitCodeObject(module, *machine, path))
     return error;

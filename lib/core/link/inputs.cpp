@@ -269,7 +269,7 @@ Error duplicateSymbol(StringRef name, StringRef first, StringRef second) {
   return fail(
       BCR_ERROR_CONFLICT,
       compose("{0} is defined in both {1} and {2}", llvm::demangle(name.str()), first, second),
-      "keep one definition, or make each static or inline");
+      "keep one definition, or rename one; all but kernels may instead be static or inline");
 }
 
 Error joinInputs(llvm::Module &module, Modules inputs, Modules libraries,

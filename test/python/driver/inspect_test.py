@@ -111,6 +111,7 @@ def clangs(*options, version=22):
         (ours("gfx90a", code_object_version=6), "gfx90a", "6.3", None),
         (ours("gfx90a", code_object_version=4), "gfx90a", "5.2", None),
         (ours("gfx90a", code_object_version=5), "gfx90a", "5.2", "version"),
+        (ours("gfx942", code_object_version=4), "gfx942", "5.2", "version"),
         (ours("gfx10-3-generic"), "gfx1030", "6.3", "version"),
         (unlinked(), "gfx90a", "6.3", "symbols"),
         (unlinked(link=False), "gfx90a", "6.3", "linking"),

@@ -205,7 +205,41 @@ def test_hips_header_is_the_installs_if_clang_can_parse_it(rocm):
     library.parent.mkdir()
     library.symlink_to(next(Path("/usr/lib").glob("*/libhiprtc-builtins.so.5")))
     assert stored(bcresolve.compile(version, "gfx90a")) == 52
+    whole = storing("HIP_VERSION / 100000", "#ifndef __HIP_PLATFORM_AMD__\n#error\n#endif")
+    assert stored(bcresolve.compile(Source(whole), "gfx90a")) == 502
+    # That header predates this constant.
+    assert stored(bcresolve.compile(Source(storing("int(HIP_PI_F)")), "gfx90a")) == 3
+    with pytest.raises(bcresolve.Error, match="typo"):
+        bcresolve.compile(Source(storing("HIP_PI_F + typo")), "gfx90a")
     library.unlink()
     real = hip_library().with_name(library.name).read_bytes()
     library.write_bytes(real.replace(b"typedef long", b"typedef lung"))
     assert stored(bcresolve.compile(version, "gfx90a")) == 63
+
+
+def test_a_files_name_does_not_decide_what_is_included(resolver):
+    given = {"n.h": "#define N 2"}
+    save("n.h", "#define N 1")
+    for source in (
+        Source(storing("N", '#include "n.h"'), name="n.h", headers=given),
+        Source(Path(save("k.hip", storing("N", '#include "n.h"'))), headers=given),
+        Source(Path(save("j.hip", storing("N", "#include <n.h>"))), headers=given),
+    ):
+        assert stored(resolver.compile(source, "gfx90a")) == 2
+    named = Source(storing("sizeof(__FILE__) * 10 + __LINE__"), name="my.hip")
+    assert stored(resolver.compile(named, "gfx90a")) == 72
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message", "fix"),
+    [
+        (b"void f() {\n", {}, "my.hip:2:1: expected '}'", "correct the source"),
+        ("void f();".encode("utf-16"), {}, "detected in 'my.hip'", "UTF-8"),
+        (storing("1").encode(), {"defines": ["T=float"]}, "hiprtc_runtime.h", "use T too"),
+    ],
+)
+def test_an_error_names_no_file_of_ours(resolver, text, options, message, fix):
+    error = refusal(resolver, Source(text, name="my.hip"), **options)
+    assert message in error.message
+    assert fix in error.fix
+    assert "/(" not in str(error)

@@ -52,6 +52,14 @@ CASES = {
         2,
         [6, 15],
     ),
+    "an exported function with LDS, through a helper": (
+        "@lds = internal addrspace(3) global i32 poison\n"
+        f"define internal i32 @helper(i32 %x) noinline {{\n{LDS.format('%x')}\nret i32 %y }}\n"
+        "define i32 @f(i32 %x) noinline {\n%y = call i32 @helper(i32 %x)\nret i32 %y }\n"
+        + kernels("%y = call i32 @f(i32 6)", ALONE, "%y = call i32 @f(i32 %x)"),
+        2,
+        [6, 22, 2],
+    ),
     "an exported function": (
         TRIPLE.replace("internal ", "")
         + kernels("%y = call i32 @triple(i32 %x)", "%y = call i32 @triple(i32 5)"),
@@ -134,7 +142,12 @@ def test_constructors_run_once_and_hip_finds_every_kernel():
     assert made > 1
     names = [kernel.name for kernel in split.kernels]
     assert sorted(names) == ["amdgcn.device.init", "k0", "k1", "k2"]
-    assert exported(split) == exported(compile_in_parts(unsplit(module))[0])
+    whole = compile_in_parts(unsplit(module))[0]
+    assert exported(split) == exported(whole)
+    for output in (split, whole):
+        value = np.zeros(1, np.int32)
+        emulate(output, value, kernel="k0")
+        assert value[0] == 4
     load_all_in_hip({save("k.co", split.data): ["k0", "k1", "k2"]}, "gfx90a")
 
 

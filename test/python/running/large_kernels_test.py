@@ -35,3 +35,37 @@ def test_a_long_block_is_cut(target, level):
     code = bcresolve.compile(SHAPES["scattered_divisions"](count), target, opt_level=level)
     emulate(code, given, out, 0.0, block=lanes)
     assert (out == given / given[(37 * np.arange(count) + 11) % count]).all()
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        'asm("v_add_u32 %0, %1, %0" : "+v"(v) : "n"(c));',
+        'asm("s_add_u32 %0, %0, 0" : "+s"(c) : : "scc"); v += c;',
+        "v += __builtin_constant_p(c) ? c : 0;",
+    ],
+)
+def test_what_needs_its_callers_constants_is_inlined_past_the_budget(step):
+    source = f"""__device__ static void step(unsigned &v, unsigned c) {{ {step} }}
+      __device__ static unsigned f(unsigned v, unsigned c) {{
+        {"v = v * 3 + (v >> 1);" * 8} step(v, c); return v; }}
+      extern "C" __global__ void k(unsigned *x) {{
+        unsigned v = x[threadIdx.x]; {"".join(f"v = f(v, {n % 60});" for n in range(200))} *x = v; }}"""
+    expected = 1
+    for number in range(200):
+        for _ in range(8):
+            expected = (expected * 3 + (expected >> 1)) % 2**32
+        expected = (expected + number % 60) % 2**32
+    value = np.ones(1, np.uint32)
+    emulate(bcresolve.compile(bcresolve.Source(source, "hip"), "gfx90a"), value)
+    assert value[0] == expected
+
+
+def test_many_addresses_get_no_strength_reduction():
+    lines = "".join(f"x[{n % 5} * x[1] + {n + 2}] += {n};" for n in range(1100))
+    source = bcresolve.Source(f'extern "C" __global__ void k(int *x) {{ {lines} }}', "hip")
+    values, expected = np.ones(1200, np.int32), np.ones(1200, np.int32)
+    for number in range(1100):
+        expected[number % 5 + number + 2] += number
+    emulate(bcresolve.compile(source, "gfx90a"), values)
+    assert (values == expected).all()

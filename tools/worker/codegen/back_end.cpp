@@ -59,6 +59,8 @@ std::unique_ptr<llvm::TargetMachine> createMachine(const llvm::Triple &triple,
   if (!target)
     abandon(problem);
   llvm::TargetOptions options;
+  // The kernels that run constructors and destructors look only there.
+  options.UseInitArray = true;
   options.MCOptions.AsmVerbose = choice.writesAssembly;
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       triple, choice.processor, choice.features, options, llvm::Reloc::PIC_, std::nullopt,

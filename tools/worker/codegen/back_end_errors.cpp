@@ -38,7 +38,7 @@ constexpr KnownCause knownCauses[] = {
     {"shared-initialiser", "gives the shared variable {0} an initial value",
      "make its initialiser poison, and store the value at the start of the kernel"},
     {"shared-outside-kernel", "uses the shared variable {0}, and no kernel calls it",
-     "only a kernel has shared memory: call it from one in the same module, or make it internal"},
+     "only a kernel has shared memory: make it internal, or call it from one and mark it noinline"},
     {"sanitized-lds", "reaches LDS through {0}, which LLVM gets wrong under AddressSanitizer",
      "use plain loads and stores there, or build it without the sanitizer"},
     {"limit", nullptr, "make the kernel use less {0}, or keep that data in global memory"},

@@ -111,6 +111,8 @@ void CuringPasses::add(llvm::Pass *pass) {
       if (known && cure.pass == known->getPassArgument() && cure.goesBefore == isBefore &&
           cure.lastLlvm >= LLVM_VERSION_MAJOR)
         passes_.add(new CurePass(cure));
+    if (known && known->getPassArgument() == "slsr")
+      passes_.add(createAddressLimit(/*starts=*/isBefore));
   };
   addCures(true);
   passes_.add(pass);

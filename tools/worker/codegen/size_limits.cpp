@@ -40,10 +40,22 @@ llvm::MapVector<llvm::Function *, uint64_t> countCopies(llvm::Function &root) {
   return copies;
 }
 
+/// It may compile only where an argument is known to be constant, or the same for the whole wave.
+bool needsItsCaller(const llvm::Instruction &instruction) {
+  const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  return call && (call->isInlineAsm() || call->hasFnAttr("dontcall-error") ||
+                  call->getIntrinsicID() == llvm::Intrinsic::is_constant);
+}
+
 /// What a pointer leads to would have to leave the registers for the stack.
-bool mayStayACall(const llvm::Function &function) {
-  return takesOnlyValues(function) && (!function.hasFnAttribute(llvm::Attribute::AlwaysInline) ||
-                                       homeLibrary(function.getName()));
+bool mayStayACall(llvm::Function &function) {
+  if (!takesOnlyValues(function))
+    return false;
+  return homeLibrary(function.getName()) ||
+         (!function.hasFnAttribute(llvm::Attribute::AlwaysInline) &&
+          llvm::none_of(countCopies(function), [](const auto &each) {
+            return llvm::any_of(llvm::instructions(each.first), needsItsCaller);
+          }));
 }
 
 /// False once there is nothing more to do.
@@ -125,6 +137,35 @@ private:
   static inline char identity = 0;
 };
 
+/// An optional pass leaves a function alone while that is marked optnone.
+class AddressLimit final : public llvm::FunctionPass {
+public:
+  explicit AddressLimit(bool starts) : FunctionPass(identity), starts_(starts) {}
+  llvm::StringRef getPassName() const override { return "Limit strength reduction"; }
+  void getAnalysisUsage(llvm::AnalysisUsage &usage) const override { usage.setPreservesAll(); }
+
+  bool runOnFunction(llvm::Function &function) override {
+    constexpr ptrdiff_t mostAddresses = 1000;
+    constexpr const char *mark = "bcresolve-passed-over";
+    if (function.hasFnAttribute(mark) && !starts_) {
+      function.removeFnAttr(mark);
+      function.removeFnAttr(llvm::Attribute::OptimizeNone);
+      return true;
+    }
+    if (!starts_ || function.hasOptNone() ||
+        llvm::count_if(llvm::instructions(function), llvm::IsaPred<llvm::GetElementPtrInst>) <=
+            mostAddresses)
+      return false;
+    function.addFnAttr(mark);
+    function.addFnAttr(llvm::Attribute::OptimizeNone);
+    return true;
+  }
+
+private:
+  static inline char identity = 0;
+  const bool starts_;
+};
+
 } // namespace
 
 void limitInlining(llvm::Module &module) {
@@ -132,6 +173,10 @@ void limitInlining(llvm::Module &module) {
   for (llvm::Function &function : module)
     for (bool isOver = sizes.of(function) > inliningBudget; isOver;)
       isOver = keepCostliestAsCall(function);
+}
+
+llvm::Pass *createAddressLimit(bool starts) {
+  return new AddressLimit(starts);
 }
 
 llvm::Pass *createBlockCutter() {

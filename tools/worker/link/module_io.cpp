@@ -33,7 +33,8 @@ struct ReadModule {
 using ModuleOrError = Expected<ReadModule>;
 
 constexpr const char *howToMakeIr =
-    "give LLVM IR (.bc or .ll), as `clang -c -emit-llvm -nogpulib` makes from a kernel";
+    "give LLVM IR (.bc or .ll), as `clang -c -emit-llvm -nogpulib` makes from a kernel;\n"
+    "for source, end the file's name in .hip or .cl";
 
 /// The verifier's first complaint; empty if it has none. Broken debug information is dropped, as
 /// LLVM's readers drop it, and the complaint about it goes to `ofDebugInfo`.

@@ -70,10 +70,55 @@ bool mayBeCopied(const llvm::GlobalValue &global) {
                            largestCopiedBytes));
 }
 
+/// What llvm.used and llvm.compiler.used name, in that order.
+using UsedLists = std::array<llvm::SmallPtrSet<const llvm::GlobalValue *, 4>, 2>;
+
+UsedLists usedListsOf(const llvm::Module &module) {
+  UsedLists lists;
+  for (const bool isCompilers : {false, true}) {
+    llvm::SmallVector<llvm::GlobalValue *> members;
+    llvm::collectUsedGlobalVariables(module, members, isCompilers);
+    lists[isCompilers].insert_range(members);
+  }
+  return lists;
+}
+
+/// The functions and variables that mention `global`.
+Globals usersOf(const llvm::GlobalValue &global) {
+  Globals found;
+  llvm::SmallSetVector<const llvm::User *, 8> users(llvm::from_range, global.users());
+  for (size_t index = 0; index < users.size(); ++index) {
+    const llvm::User *user = users[index];
+    if (const auto *instruction = llvm::dyn_cast<llvm::Instruction>(user))
+      found.push_back(instruction->getFunction());
+    else if (!llvm::isa<llvm::GlobalValue>(user))
+      users.insert_range(user->users());
+    else if (!isUsedList(*user))
+      found.push_back(llvm::cast<llvm::GlobalValue>(user));
+  }
+  return found;
+}
+
+llvm::SetVector<const llvm::GlobalValue *> whatReachesLds(const llvm::Module &module) {
+  llvm::SetVector<const llvm::GlobalValue *> reaching;
+  for (const llvm::GlobalVariable &variable : module.globals())
+    if (variable.getAddressSpace() == sharedAddressSpace)
+      reaching.insert_range(usersOf(variable));
+  for (size_t index = 0; index < reaching.size(); ++index)
+    reaching.insert_range(usersOf(*reaching[index]));
+  return reaching;
+}
+
+/// Whether the code object has it even if no kernel uses it.
+bool isKept(const llvm::GlobalValue &global, const UsedLists &used) {
+  return (!global.isDiscardableIfUnused() && global.getAddressSpace() != sharedAddressSpace) ||
+         used[0].contains(&global) || used[1].contains(&global);
+}
+
 /// The globals that must be defined once, in classes that must share a part.
 class Ties {
 public:
-  explicit Ties(const llvm::Module &module) {
+  Ties(const llvm::Module &module, const UsedLists &used) {
     const llvm::GlobalValue *firstByPointer = nullptr, *firstInSection = nullptr;
     for (const llvm::GlobalValue &global : module.global_values()) {
       if (global.isDeclarationForLinker() || isUsedList(global))
@@ -91,9 +136,14 @@ public:
       if (!mayBeCopied(global))
         tie(&global, &global);
     }
+    // Only a kernel that calls it can give such a function's LDS a place.
+    for (const llvm::GlobalValue *global : whatReachesLds(module))
+      if (isKept(*global, used))
+        tie(global, global);
     // The list grows meanwhile.
     for (size_t index = 0; index < tied_.size(); ++index) // NOLINT(modernize-loop-convert)
-      tieUsers(*tied_[index]);
+      for (const llvm::GlobalValue *user : usersOf(*tied_[index]))
+        tie(user, tied_[index]);
   }
 
   /// Null for one that is tied to nothing.
@@ -107,39 +157,13 @@ private:
     classes_.unionSets(second, first);
   }
 
-  void tieUsers(const llvm::GlobalValue &global) {
-    llvm::SmallSetVector<const llvm::User *, 8> users(llvm::from_range, global.users());
-    for (size_t index = 0; index < users.size(); ++index) {
-      const llvm::User *user = users[index];
-      if (const auto *instruction = llvm::dyn_cast<llvm::Instruction>(user))
-        tie(instruction->getFunction(), &global);
-      else if (!llvm::isa<llvm::GlobalValue>(user))
-        users.insert_range(user->users());
-      else if (!isUsedList(*user))
-        tie(llvm::cast<llvm::GlobalValue>(user), &global);
-    }
-  }
-
   llvm::SetVector<const llvm::GlobalValue *> tied_;
   llvm::EquivalenceClasses<const llvm::GlobalValue *> classes_;
 };
 
-/// What llvm.used and llvm.compiler.used name, in that order.
-using UsedLists = std::array<llvm::SmallPtrSet<const llvm::GlobalValue *, 4>, 2>;
-
-UsedLists usedListsOf(const llvm::Module &module) {
-  UsedLists lists;
-  for (const bool isCompilers : {false, true}) {
-    llvm::SmallVector<llvm::GlobalValue *> members;
-    llvm::collectUsedGlobalVariables(module, members, isCompilers);
-    lists[isCompilers].insert_range(members);
-  }
-  return lists;
-}
-
 /// One for each class with a kernel, and then one for all else that must be there.
 std::vector<Globals> rootsOfParts(const llvm::Module &module, const UsedLists &used) {
-  const Ties ties(module);
+  const Ties ties(module, used);
   llvm::MapVector<const llvm::GlobalValue *, Globals> classes;
   for (const llvm::Function &function : module)
     if (isKernel(function) && !function.isDeclarationForLinker())
@@ -149,13 +173,11 @@ std::vector<Globals> rootsOfParts(const llvm::Module &module, const UsedLists &u
   Globals rest;
   for (const llvm::GlobalValue &global : module.global_values()) {
     const llvm::GlobalValue *leader = ties.leaderOf(global);
-    const bool isExported =
-        !global.isDiscardableIfUnused() && global.getAddressSpace() != sharedAddressSpace;
     if (global.isDeclarationForLinker() || isUsedList(global))
       continue;
     if (leader && classes.contains(leader))
       classes[leader].push_back(&global);
-    else if (leader || isExported || used[0].contains(&global) || used[1].contains(&global))
+    else if (leader || isKept(global, used))
       rest.push_back(&global);
   }
   std::vector<Globals> parts;
