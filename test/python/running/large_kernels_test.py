@@ -46,11 +46,12 @@ def test_a_long_block_is_cut(target, level):
     ],
 )
 def test_what_needs_its_callers_constants_is_inlined_past_the_budget(step):
+    calls = "".join(f"v = f(v, {number % 60});" for number in range(200))
     source = f"""__device__ static void step(unsigned &v, unsigned c) {{ {step} }}
       __device__ static unsigned f(unsigned v, unsigned c) {{
         {"v = v * 3 + (v >> 1);" * 8} step(v, c); return v; }}
       extern "C" __global__ void k(unsigned *x) {{
-        unsigned v = x[threadIdx.x]; {"".join(f"v = f(v, {n % 60});" for n in range(200))} *x = v; }}"""
+        unsigned v = x[threadIdx.x]; {calls} *x = v; }}"""
     expected = 1
     for number in range(200):
         for _ in range(8):
