@@ -60,6 +60,7 @@ Expected<std::vector<TargetArtefact>> Build::run(Journal &journal) {
     return error;
   }
   std::vector<TargetArtefact> artefacts;
+  artefacts.reserve(targets_.size());
   for (Target &target : targets_)
     artefacts.push_back(std::move(target.artefact));
   return artefacts;

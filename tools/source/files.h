@@ -29,7 +29,7 @@ public:
   /// As CompiledSource has them.
   const std::map<std::string, std::string> &asked() const { return asked_; }
 
-  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override;
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &given) override;
   bool exists(const llvm::Twine &path) override { return static_cast<bool>(status(path)); }
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine &path) override;
   llvm::vfs::directory_iterator dir_begin(const llvm::Twine &path, std::error_code &error) override;

@@ -6,6 +6,7 @@
 #include "source/hip_header.h"
 #include "source/parser.h"
 
+#include <chrono>
 #include <list>
 
 namespace bcresolve::source {

@@ -86,7 +86,8 @@ Parser::Parser(const Prelude &prelude, const std::string &hipHeader,
     return;
   const Descriptor theirs(ends[1]);
   socket_ = Descriptor(ends[0]);
-  if ((process_ = forkDependant()) != 0)
+  process_ = forkDependant();
+  if (process_ != 0)
     return;
   dup2(theirs.get(), CHILD_SOCKET);
   serve(prelude, hipHeader, earlyDefines);

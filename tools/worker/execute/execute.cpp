@@ -44,7 +44,7 @@ bcr_error_code errorCodeOf(FaultKind kind) {
 
 template <typename Item> Item takeItem(StringRef &bytes) {
   Item item = {};
-  std::memcpy(&item, bytes.data(), std::min(bytes.size(), sizeof item));
+  bytes.copy(reinterpret_cast<char *>(&item), sizeof item);
   bytes = bytes.drop_front(sizeof item);
   return item;
 }
