@@ -44,7 +44,7 @@ bcr_error_code errorCodeOf(FaultKind kind) {
 
 template <typename Item> Item takeItem(StringRef &bytes) {
   Item item = {};
-  bytes.copy(reinterpret_cast<char *>(&item), sizeof item);
+  llvm::copy(bytes.take_front(sizeof item), reinterpret_cast<char *>(&item));
   bytes = bytes.drop_front(sizeof item);
   return item;
 }
