@@ -5,16 +5,17 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <sys/resource.h>
 
 using namespace bcresolve::benchmark;
 namespace fs = std::filesystem;
 
 namespace {
 
-/// Each measurement has a process of its own, so nothing is released.
+/// Each measurement has a process of its own, so little is released.
 Figures measure(const fs::path &sysroot, const std::function<void(bcr_resolver *)> &work) {
   const double memoryBefore = peakMemory();
-  const double start = cpuTime();
+  const double start = wallTime();
   bcr_options *options = nullptr;
   bcr_resolver *resolver = nullptr;
   const char *noVariables = nullptr;
@@ -24,7 +25,12 @@ Figures measure(const fs::path &sysroot, const std::function<void(bcr_resolver *
   require(bcr_options_set_switch(options, BCR_SWITCH_BUILT_IN, 0));
   require(bcr_resolver_create(options, &resolver));
   work(resolver);
-  return {cpuTime() - start, peakMemory() - memoryBefore};
+  const double time = wallTime() - start;
+  // A worker is counted once it has ended.
+  bcr_resolver_destroy(resolver);
+  rusage worker = {};
+  getrusage(RUSAGE_CHILDREN, &worker);
+  return {time, peakMemory() - memoryBefore + (static_cast<double>(worker.ru_maxrss) * 1024 / 1e6)};
 }
 
 fs::path makeSysroot(const fs::path &scratch, const fs::path &libraries, unsigned installs) {
@@ -99,7 +105,8 @@ int main(int argc, char **argv) try {
   }
   const fs::path libraries = fs::absolute(argv[1]), scratch = argv[2];
   const unsigned rounds = std::stoul(argv[3]);
-  fmt::print("\n### Growth\n\n| Work | Time, ms | Added memory, MB |\n|---|--:|--:|\n");
+  fmt::print(
+      "\n### Growth\n\n| Work | Time, ms | Added memory, with the worker, MB |\n|---|--:|--:|\n");
   printRows("kernels in one `bcr_link`", {100, 1000, 10000}, rounds,
             [&](unsigned kernels) { return linking(makeSysroot(scratch, libraries, 1), kernels); });
   printRows("installs judged by `bcr_find_installs`", {3, 30, 300}, rounds, [&](unsigned installs) {

@@ -49,10 +49,10 @@ void compare(const char *job, const char *rival, const Measurement &theirs, cons
 Measurement timeRepeated(const std::function<void()> &link) {
   return [link] {
     constexpr int repeats = 20;
-    const double start = cpuTime();
+    const double start = wallTime();
     for (int index = 0; index < repeats; ++index)
       link();
-    return Figures{(cpuTime() - start) / repeats};
+    return Figures{(wallTime() - start) / repeats};
   };
 }
 
