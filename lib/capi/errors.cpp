@@ -71,5 +71,10 @@ const char *bcr_report_timing(const bcr_report *report) {
 const char *bcr_report_json(const bcr_report *report) {
   if (!report)
     return nullptr;
-  return report->json.get([&] { return finishJson(report->makeJson(), report->journal); });
+  return report->json.get([&] {
+    if (!report->readCodeObjects)
+      return finishJson(report->makeJson(), report->journal, nullptr);
+    const std::vector<CodeObjectFacts> code = report->readCodeObjects();
+    return finishJson(report->makeJson(), report->journal, &code);
+  });
 }

@@ -80,6 +80,28 @@ JsonObject installJson(const System &system, const SearchStep &step) {
       {"reason", jsonText(step.detail)}};
 }
 
+/// One at a time: as a tree, those of a large library would take gigabytes.
+void writeKernels(llvm::json::OStream &json, ArrayRef<CodeObjectFacts> objects) {
+  const auto argumentJson = [](const KernelArgument &argument) {
+    return JsonObject{{"name", jsonText(argument.name)},
+                      {"kind", jsonText(argument.kind)},
+                      {"offset", argument.offset},
+                      {"size", argument.size}};
+  };
+  for (const CodeObjectFacts &object : objects)
+    for (const KernelFacts &kernel : object.kernels) {
+      JsonObject entry{{"name", jsonText(kernel.name)},
+                       {"target", jsonText(object.target())},
+                       {"dynamic_stack", kernel.usesDynamicStack},
+                       {"waves_limited_by", jsonText(kernel.occupancy.limitedBy)},
+                       {"argument_bytes", kernel.argumentBytes},
+                       {"arguments", arrayOf(kernel.arguments, argumentJson)}};
+      for (const auto &[key, value] : figuresOf(kernel))
+        entry[key] = value;
+      json.value(std::move(entry));
+    }
+}
+
 } // namespace
 
 Value jsonText(StringRef text) {
@@ -157,29 +179,6 @@ Array gpusJson(ArrayRef<Gpu> gpus) {
   });
 }
 
-Array kernelsJson(ArrayRef<CodeObjectFacts> objects) {
-  const auto argumentJson = [](const KernelArgument &argument) {
-    return JsonObject{{"name", jsonText(argument.name)},
-                      {"kind", jsonText(argument.kind)},
-                      {"offset", argument.offset},
-                      {"size", argument.size}};
-  };
-  Array kernels;
-  for (const CodeObjectFacts &object : objects)
-    for (const KernelFacts &kernel : object.kernels) {
-      JsonObject entry{{"name", jsonText(kernel.name)},
-                       {"target", jsonText(object.target())},
-                       {"dynamic_stack", kernel.usesDynamicStack},
-                       {"waves_limited_by", jsonText(kernel.occupancy.limitedBy)},
-                       {"argument_bytes", kernel.argumentBytes},
-                       {"arguments", arrayOf(kernel.arguments, argumentJson)}};
-      for (const auto &[key, value] : figuresOf(kernel))
-        entry[key] = value;
-      kernels.push_back(std::move(entry));
-    }
-  return kernels;
-}
-
 Array codeObjectsJson(ArrayRef<CodeObjectFacts> objects) {
   return arrayOf(objects, [](const CodeObjectFacts &object) {
     return JsonObject{{"target", jsonText(object.target())},
@@ -190,7 +189,8 @@ Array codeObjectsJson(ArrayRef<CodeObjectFacts> objects) {
   });
 }
 
-std::string finishJson(JsonObject object, const Journal &journal) {
+std::string finishJson(JsonObject object, const Journal &journal,
+                       const std::vector<CodeObjectFacts> *code) {
   object["schema_version"] = schemaVersion;
   object["warnings"] = arrayOf(journal.warnings, diagnosticJson);
   object["search"] = arrayOf(journal.trace, [](const SearchStep &step) {
@@ -199,7 +199,16 @@ std::string finishJson(JsonObject object, const Journal &journal) {
                       {"outcome", outcomeName(step.outcome)},
                       {"detail", jsonText(step.detail)}};
   });
-  return compose("{0}", Value(std::move(object)));
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  llvm::json::OStream json(stream);
+  json.object([&] {
+    for (const auto *member : llvm::json::sortedElements(object))
+      json.attribute(member->first, member->second);
+    if (code)
+      json.attributeArray("kernels", [&] { writeKernels(json, *code); });
+  });
+  return text;
 }
 
 } // namespace bcresolve

@@ -24,10 +24,11 @@ JsonObject planJson(const System &system, const Options &options, const Plan &pl
 JsonObject verdictJson(const Verdict &verdict);
 llvm::json::Array installsJson(const System &system, const SearchTrace &trace);
 llvm::json::Array gpusJson(ArrayRef<Gpu> gpus);
-llvm::json::Array kernelsJson(ArrayRef<CodeObjectFacts> objects);
 llvm::json::Array codeObjectsJson(ArrayRef<CodeObjectFacts> objects);
 
-/// Adds the schema version, the warnings and the search, which every report has.
-std::string finishJson(JsonObject object, const Journal &journal);
+/// Adds the schema version, the warnings and the search, which every report has, and the kernels
+/// of `code` unless it is null.
+std::string finishJson(JsonObject object, const Journal &journal,
+                       const std::vector<CodeObjectFacts> *code);
 
 } // namespace bcresolve

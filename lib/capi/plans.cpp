@@ -39,8 +39,6 @@ bcr_plan::bcr_plan(const Driver &driver, TargetArtefact artefact, bool hasCodeOb
               cached = artefact.isFromCache, times = artefact.times] {
                JsonObject object = planJson(system, options, plan, report.journal.trace);
                object["fingerprint"] = makeFingerprint();
-               if (report.readCodeObjects)
-                 object["kernels"] = kernelsJson(report.readCodeObjects());
                if (!symbols.empty())
                  object["symbols"] = symbolsJson(symbols);
                if (cached)

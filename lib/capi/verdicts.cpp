@@ -39,9 +39,7 @@ struct bcr_verdict {
   }
 
   JsonObject inspectionJson() const {
-    const std::vector<CodeObjectFacts> objects = report.readCodeObjects();
-    return JsonObject{{"code_objects", codeObjectsJson(objects)},
-                      {"kernels", kernelsJson(objects)}};
+    return JsonObject{{"code_objects", codeObjectsJson(report.readCodeObjects())}};
   }
 
   JsonObject doctorJson() const {

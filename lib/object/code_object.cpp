@@ -95,6 +95,21 @@ private:
     return llvm::createStringError("its metadata is malformed");
   }
 
+  /// The indexes of the symbols of `table` that a relocation names.
+  Expected<std::set<size_t>> findRelocated(const Section &table) const {
+    std::set<size_t> indexes;
+    for (const Section &section : sections_) {
+      if (section.sh_type != elf::SHT_RELA || section.sh_link != &table - sections_.begin())
+        continue;
+      ElfFile::Elf_Rela_Range relocations;
+      if (Error error = file_.relas(section).moveInto(relocations))
+        return error;
+      for (const ElfFile::Elf_Rela &relocation : relocations)
+        indexes.insert(relocation.getSymbol(false));
+    }
+    return indexes;
+  }
+
   Error readSymbols(const Section &table) {
     ElfFile::Elf_Sym_Range symbols;
     StringRef names;
@@ -104,16 +119,22 @@ private:
       return error;
     // The loader sees only the dynamic table, and a linker only the other.
     const bool isLinked = (table.sh_type == elf::SHT_SYMTAB) == facts_.isRelocatable;
+    std::set<size_t> relocated;
+    if (isLinked && !facts_.isRelocatable)
+      if (Error error = findRelocated(table).moveInto(relocated))
+        return error;
     for (const Symbol &symbol : symbols) {
       StringRef name;
       if (Error error = symbol.getName(names).moveInto(name))
         return error;
       if (!isLinked || name.empty() || symbol.getBinding() == elf::STB_LOCAL)
         continue;
-      if (symbol.isUndefined())
-        facts_.undefinedSymbols.push_back(name.str());
-      else
+      // The loader passes over one with no type and no use, as older LLVMs leave for LDS.
+      if (symbol.isDefined())
         exported_[name] = &symbol;
+      else if (facts_.isRelocatable || symbol.getType() != elf::STT_NOTYPE ||
+               relocated.count(&symbol - symbols.begin()))
+        facts_.undefinedSymbols.push_back(name.str());
       if (symbol.isDefined() && symbol.getType() == elf::STT_FUNC)
         facts_.functions.insert(name.str());
       if (symbol.isDefined() && symbol.getBinding() == elf::STB_GLOBAL &&

@@ -20,14 +20,18 @@ json::Object parseObject(llvm::StringRef source) {
   return value && value->getAsObject() ? std::move(*value->getAsObject()) : json::Object();
 }
 
-json::Array parseAll(const std::vector<std::string> &sources) {
-  json::Array objects;
+void writeAll(json::OStream &document, const std::vector<std::string> &sources) {
+  // As a tree, a report takes fifty times its size. Nobody reads a larger one by eye.
+  constexpr size_t mostIndentedBytes = 1 << 20;
   for (const std::string &source : sources) {
+    if (source.size() > mostIndentedBytes) {
+      document.rawValue(source);
+      continue;
+    }
     json::Object object = parseObject(source);
     object.erase("schema_version");
-    objects.push_back(std::move(object));
+    document.value(std::move(object));
   }
-  return objects;
 }
 
 } // namespace
@@ -43,19 +47,27 @@ std::string errorJson(const char *code, std::string_view message, std::string_vi
 
 std::string withKeys(std::string_view object,
                      const std::vector<std::pair<std::string, std::string>> &keys) {
-  json::Object extended = parseObject(object);
+  std::string extended(object);
   for (const auto &[key, value] : keys)
-    extended[key] = text(value);
-  return llvm::formatv("{0}", json::Value(std::move(extended)));
+    if (!extended.empty())
+      extended.insert(1, llvm::formatv("{0}:{1},", text(key), text(value)));
+  return extended;
 }
 
 std::string jsonDocument(std::string_view command, bool ok, const std::vector<std::string> &results,
                          const std::vector<std::string> &errors) {
-  return llvm::formatv("{0:2}\n", json::Value(json::Object{{"schema_version", schemaVersion},
-                                                           {"command", text(command)},
-                                                           {"ok", ok},
-                                                           {"results", parseAll(results)},
-                                                           {"errors", parseAll(errors)}}));
+  std::string whole;
+  llvm::raw_string_ostream stream(whole);
+  json::OStream document(stream, /*IndentSize=*/2);
+  document.object([&] {
+    document.attribute("command", text(command));
+    document.attributeArray("errors", [&] { writeAll(document, errors); });
+    document.attribute("ok", ok);
+    document.attributeArray("results", [&] { writeAll(document, results); });
+    document.attribute("schema_version", schemaVersion);
+  });
+  stream << '\n';
+  return whole;
 }
 
 } // namespace bcresolve::cli

@@ -16,7 +16,9 @@ def check_occupancy(resolver, module, target):
     text = resolver.compile(module, target, text=True).data.decode()
     pattern = r"(?s)\.amdhsa_kernel (\S+).*?; Occupancy: (\d+)"
     expected = {name: int(waves) for name, waves in re.findall(pattern, text)}
-    words = ("--triple=amdgcn-amd-amdhsa", f"--mcpu={target}", "--filetype=obj", "-o", "k.o")
+    # TVM's has a fourth part.
+    triple = re.search(rf'\.amdgcn_target "(.*?)-+{target}', text)[1]
+    words = (f"--triple={triple}", f"--mcpu={target}", "--filetype=obj", "-o", "k.o")
     run(program("llvm-mc-22"), *words, save("k.s", text))
     kernels = resolver.inspect("k.o", target).kernels
     assert {kernel.name: kernel.waves_per_simd for kernel in kernels} == expected != {}

@@ -94,6 +94,16 @@ def unlinked(link=True):
     return make
 
 
+def with_unused_symbol():
+    """As LLVM 15 leaves one for each variable in LDS, all through Debian's rocSPARSE."""
+    options = ("-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "--amdhsa-code-object-version=4")
+    source = save("k.ll", 'module asm ".globl lone"\ndefine amdgpu_kernel void @k() { ret void }')
+    run(program("llc-22"), *options, "-filetype=obj", source)
+    run(program("ld.lld-22"), "-shared", "k.o", "-o", "k.co")
+    assert " U lone" in run(program("llvm-nm-22"), "--dynamic", "k.co").stdout
+    return "k.co"
+
+
 def clangs(*options, version=22):
     targets = ("--offload-arch=gfx90a", "--offload-arch=gfx1030", "-mcode-object-version=4")
     source = 'extern "C" __global__ void k(int *p) { *p = 1; }'
@@ -114,6 +124,8 @@ def clangs(*options, version=22):
         (ours("gfx942", code_object_version=4), "gfx942", "5.2", "version"),
         (ours("gfx10-3-generic"), "gfx1030", "6.3", "version"),
         (unlinked(), "gfx90a", "6.3", "symbols"),
+        (with_unused_symbol, "gfx90a", "6.3", None),
+        (with_unused_symbol, "gfx90a", "5.2", None),
         (unlinked(link=False), "gfx90a", "6.3", "linking"),
         (clangs(), "gfx1030", "5.2", None),
         (clangs(), "gfx906", "6.3", "chip"),
@@ -169,6 +181,19 @@ def test_the_bundles_inside_a_program_are_read():
         run(program("clang-22"), *options, *more, save(f"{name}.hip", source))
     run(program("ld.lld-22"), "-shared", "a.o", "b.o", "c.o", "-o", "program.so")
     assert [kernel.name for kernel in bcresolve.inspect("program.so").kernels] == ["a", "b", "c"]
+
+
+def test_a_report_of_megabytes_is_whole():
+    arguments = ", ".join(f"i32 %a{index}" for index in range(400))
+    module = "".join(
+        f"define amdgpu_kernel void @k{index}({arguments}) {{ ret void }}\n" for index in range(60)
+    )
+    save("k.co", bcresolve.compile(module, "gfx90a").data)
+    printed = command("inspect", "k.co", "--json").stdout
+    [result] = json.loads(printed)["results"]
+    assert len(printed) > 2**20
+    assert result["file"] == "k.co"
+    assert [len(kernel["arguments"]) for kernel in result["kernels"]] == [400] * 60
 
 
 def test_tritons_code_object_is_read():
