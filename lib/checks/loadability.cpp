@@ -193,9 +193,14 @@ private:
     std::string text = runtime_ ? "with " + runtime_->describe()
                                 : compose("with a runtime that knows code object version {0}",
                                           object.codeObjectVersion);
-    if (object.xnack && !device.xnack)
+    const auto hasTwin = [&](std::optional<bool> sramEcc, std::optional<bool> xnack) {
+      return llvm::any_of(objects_, [&](const CodeObjectFacts &each) {
+        return each.processor == object.processor && each.sramEcc == sramEcc && each.xnack == xnack;
+      });
+    };
+    if (object.xnack && !device.xnack && !hasTwin(object.sramEcc, !*object.xnack))
       text += compose(", if xnack is {0}", *object.xnack ? "on" : "off");
-    if (object.sramEcc && !device.sramEcc)
+    if (object.sramEcc && !device.sramEcc && !hasTwin(!*object.sramEcc, object.xnack))
       text += compose(", if sramecc is {0}", *object.sramEcc ? "on" : "off");
     return text;
   }

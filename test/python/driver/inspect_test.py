@@ -172,6 +172,15 @@ def test_a_target_stands_for_the_gpu():
         assert bool(inspection) == (not causes)
 
 
+def test_a_mode_is_a_condition_only_if_the_other_has_no_code():
+    for targets, is_conditional in [
+        ("gfx90a:xnack+", True),
+        ("gfx90a:xnack+,gfx90a:xnack-", False),
+    ]:
+        checks = bcresolve.inspect(bcresolve.compile(KERNEL, targets).data, "gfx90a").checks
+        assert ("if xnack is on" in checks[-1].text) == is_conditional
+
+
 def test_the_bundles_inside_a_program_are_read():
     options = ("--offload-arch=gfx90a", "-nogpuinc", "-nogpulib", "-fPIC", "-c")
     launch = """struct dim3 { unsigned x, y, z; };
