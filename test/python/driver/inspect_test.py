@@ -177,7 +177,8 @@ def test_a_mode_is_a_condition_only_if_the_other_has_no_code():
         ("gfx90a:xnack+", True),
         ("gfx90a:xnack+,gfx90a:xnack-", False),
     ]:
-        checks = bcresolve.inspect(bcresolve.compile(KERNEL, targets).data, "gfx90a").checks
+        data = bcresolve.compile(KERNEL, targets, code_object_version=4).data
+        checks = bcresolve.inspect(data, "gfx90a").checks
         assert ("if xnack is on" in checks[-1].text) == is_conditional
 
 
