@@ -2,6 +2,8 @@
 #include "client.h"
 #include "leftovers.h"
 
+#include <thread>
+
 namespace bcresolve::test {
 namespace {
 
@@ -70,7 +72,12 @@ TEST_CASE("a cancelled job leaves nothing, and the resolver goes on") {
   const Leftovers leftovers;
   Job job;
   describe(job, client, {"gfx90a", "gfx1100", "gfx906"});
-  const auto onceWorkerRuns = [](void *) { return waitpid(-1, nullptr, WNOHANG) == 0; };
+  // So slow that it is asked at every turn, and so before a worker can finish and stay as an idle
+  // one.
+  const auto onceWorkerRuns = [](void *) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    return waitpid(-1, nullptr, WNOHANG) == 0;
+  };
   must(bcr_job_set_cancel_check(job, onceWorkerRuns, nullptr));
   Output output;
   CHECK(codeOf(bcr_build(client.resolver, job, output.out())) == BCR_ERROR_CANCELLED);
