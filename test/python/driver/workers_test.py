@@ -154,14 +154,12 @@ def test_a_compile_under_nohup_survives_a_hang_up():
 def test_ctrl_c_stops_the_worker_and_a_handled_signal_does_not():
     resolver = bcresolve.Resolver()
 
-    def interrupt(delay):
-        wait_until(children)
-        time.sleep(delay)
-        for process in (*children(), os.getpid()):
+    def interrupt():
+        for process in (*wait_until(children), os.getpid()):
             os.kill(process, signal.SIGINT)
 
-    def compile_and_interrupt(module, delay=0):
-        thread = threading.Thread(target=interrupt, args=[delay])
+    def compile_and_interrupt(module):
+        thread = threading.Thread(target=interrupt)
         thread.start()
         try:
             return resolver.compile(module, "gfx90a")
@@ -172,8 +170,7 @@ def test_ctrl_c_stops_the_worker_and_a_handled_signal_does_not():
     try:
         used = os.times().children_user
         with pytest.raises(KeyboardInterrupt):
-            # Not between the link and code generation, when the worker is idle and would stay.
-            compile_and_interrupt(slow_module(), delay=0.5)
+            compile_and_interrupt(slow_module())
         assert not children()
         # The whole module takes ten times as much.
         assert os.times().children_user - used < 2
