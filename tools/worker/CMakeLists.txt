@@ -44,10 +44,6 @@ function(bcresolve_link_static_worker target)
 endfunction()
 
 bcresolve_add_child_program(bcresolve-worker)
-if(BCRESOLVE_PORTABLE)
-  # For tools/dev/tune-worker.
-  target_link_options(bcresolve-worker PRIVATE LINKER:--emit-relocs)
-endif()
 if(NOT LLVM_LINK_LLVM_DYLIB)
   bcresolve_link_static_worker(bcresolve-worker)
   return()
