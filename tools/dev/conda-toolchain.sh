@@ -18,10 +18,13 @@ build_with_conda_toolchain() {
   local prefix=$1 build=$2
   local flags="--sysroot='$prefix/x86_64-conda-linux-gnu/sysroot'"
   flags+=" -ffunction-sections -fdata-sections"
+  # clang's own settings there would make each binary look in PREFIX at run time.
+  local link_flags="--no-default-config -L'$prefix/lib'"
   "$prefix/bin/cmake" -S . -B "$build" -G Ninja --log-level=WARNING \
     -DCMAKE_MAKE_PROGRAM="$prefix/bin/ninja" -DCMAKE_PREFIX_PATH="$prefix" \
     -DCMAKE_C_COMPILER="$prefix/bin/clang-22" -DCMAKE_CXX_COMPILER="$prefix/bin/clang++-22" \
     -DCMAKE_{C,CXX}_FLAGS="$flags" -DCMAKE_LINKER_TYPE=LLD -DCMAKE_INSTALL_LIBDIR=lib \
+    -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS="$link_flags" \
     -DLLVM_DIR="$prefix/lib/cmake/llvm" -DBCRESOLVE_PORTABLE=ON -DBUILD_TESTING=OFF
   "$prefix/bin/cmake" --build "$build" --parallel "$(nproc)"
 }
