@@ -87,8 +87,8 @@ Error checkIsa(const Settings &settings, const Install &install, const Reach *mo
   if (!moduleReach || reachesMoreThanOcml(*moduleReach))
     return missingIsaFile(settings, install, moduleReach);
   warnings.push_back(warning(BCR_WARNING_LIBRARIES_PREDATE_TARGET,
-                             compose("the libraries in {0} predate {1}; that is safe here only "
-                                     "because the module calls nothing but ocml",
+                             compose("the libraries in {0} predate {1}, so they suit only a module "
+                                     "that, like this one, calls nothing but ocml",
                                      install.directory, processor.name),
                              fix));
   return Error::success();
