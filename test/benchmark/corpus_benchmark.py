@@ -186,7 +186,7 @@ def main():
     triton = sorted(corpus.glob("triton/*.gfx942.ll"))
     tinygrad = sorted(corpus.glob("tinygrad/*.ll"))[::5]
     sizes = {shapes.kernels: 60, shapes.inputs: 60, shapes.calls: 40, shapes.divisions: 800}
-    sizes[shapes.scattered_divisions] = 800
+    sizes |= {shapes.scattered_divisions: 800, shapes.conditions: 500}
     try:
         print("| Work | comgr, ms | Ours, ms | Ratio | By CPU time |\n|---|--:|--:|--:|--:|")
         if is_smoke:

@@ -1,6 +1,11 @@
 """Modules that grow in one way each. A docstring is its row's label."""
 
 TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
+LANES_OWN = (
+    "%lane = call i32 @llvm.amdgcn.workitem.id.x()",
+    "%in0 = getelementptr float, ptr addrspace(1) %in, i32 %lane",
+    "%out0 = getelementptr float, ptr addrspace(1) %out, i32 %lane",
+)
 
 
 def kernel(name, lines):
@@ -43,23 +48,43 @@ def scattered_divisions(count):
     return block_of_divisions(count, lambda index: (37 * index + 11) % count, count)
 
 
-def block_of_divisions(count, divisor_of, batch):
-    lines = ["%lane = call i32 @llvm.amdgcn.workitem.id.x()"]
-    lines += [
-        f"%{each}0 = getelementptr float, ptr addrspace(1) %{each}, i32 %lane"
-        for each in ("in", "out")
+def load(index):
+    return [
+        f"%from{index} = getelementptr float, ptr addrspace(1) %in0, i32 {64 * index}",
+        f"%x{index} = load float, ptr addrspace(1) %from{index}",
     ]
+
+
+def store(index, value):
+    return [
+        f"%to{index} = getelementptr float, ptr addrspace(1) %out0, i32 {64 * index}",
+        f"store float {value}, ptr addrspace(1) %to{index}",
+    ]
+
+
+def block_of_divisions(count, divisor_of, batch):
+    lines = list(LANES_OWN)
     for first in range(0, count, batch):
         indexes = range(first, min(first + batch, count))
         for index in indexes:
-            lines += [
-                f"%from{index} = getelementptr float, ptr addrspace(1) %in0, i32 {64 * index}",
-                f"%x{index} = load float, ptr addrspace(1) %from{index}",
-            ]
+            lines += load(index)
         for index in indexes:
-            lines += [
-                f"%y{index} = fdiv float %x{index}, %x{divisor_of(index)}",
-                f"%to{index} = getelementptr float, ptr addrspace(1) %out0, i32 {64 * index}",
-                f"store float %y{index}, ptr addrspace(1) %to{index}",
-            ]
+            lines.append(f"%y{index} = fdiv float %x{index}, %x{divisor_of(index)}")
+            lines += store(index, f"%y{index}")
+    return TRIPLE + kernel("k", lines)
+
+
+def conditions(count):
+    """Stores in one kernel, each under its own condition"""
+    lines = list(LANES_OWN)
+    for index in range(count):
+        lines += [
+            *load(index),
+            f"%above{index} = fcmp ogt float %x{index}, %v0",
+            f"br i1 %above{index}, label %then{index}, label %next{index}",
+            f"then{index}:",
+            *store(index, f"%x{index}"),
+            f"br label %next{index}",
+            f"next{index}:",
+        ]
     return TRIPLE + kernel("k", lines)

@@ -1,4 +1,4 @@
-"""Past the limits on inlining and on a block's length, a kernel still computes the same."""
+"""Past the limits on inlining and on a function's size, a kernel still computes the same."""
 
 import runpy
 
@@ -25,6 +25,18 @@ def test_many_calls_stay_calls(target, count, has_calls):
     out = np.zeros(1, "f")
     emulate(bcresolve.compile(module, target), None, out, float(base))
     np.testing.assert_allclose(out, expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("target", ["gfx90a:xnack+", "gfx1100"])
+def test_many_blocks_get_fewer_passes_and_the_next_kernel_gets_all(target):
+    count, lanes = 1000, 64
+    resolver, small = bcresolve.Resolver(jobs=1), SHAPES["scattered_divisions"](200)
+    before = resolver.compile(small, target, text=True).data
+    given = np.random.default_rng(1).uniform(1, 9, (count, lanes)).astype("f")
+    out = np.zeros_like(given)
+    emulate(resolver.compile(SHAPES["conditions"](count), target), given, out, 5.0, block=lanes)
+    assert (out == np.where(given > 5, given, 0)).all()
+    assert resolver.compile(small, target, text=True).data == before
 
 
 @pytest.mark.parametrize(("target", "level"), [("gfx90a", 3), ("gfx1100", 3), ("gfx90a", 0)])

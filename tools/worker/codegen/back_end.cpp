@@ -2,6 +2,7 @@
 
 #include "worker/codegen/llvm_faults.h"
 #include "worker/diagnostics.h"
+#include "worker/llvm_option.h"
 #include "worker/reply.h"
 
 #include <llvm/ADT/SmallString.h>
@@ -80,6 +81,10 @@ BackEnd::BackEnd(const llvm::Module &module, const MachineChoice &choice)
   parts_->machine = createMachine(module.getTargetTriple(), choice);
   parts_->writesAssembly = choice.writesAssembly;
   parts_->passes->add(new llvm::TargetLibraryInfoWrapperPass(module.getTargetTriple()));
+  // At -O3 the back end runs GVN and LICM again, for the arithmetic that it has made. They would
+  // spend most of their time on loads and stores, which the optimiser has just dealt with.
+  const LlvmOption noLoads("enable-gvn-memdep", "false"),
+      noPromotion("licm-mssa-max-acc-promotion", "0");
   CuringPasses passes(*parts_->passes);
   if (machine().addPassesToEmitFile(passes, parts_->stream, nullptr,
                                     choice.writesAssembly ? llvm::CodeGenFileType::AssemblyFile

@@ -11,6 +11,7 @@
 #include "worker/codegen/size_limits.h"
 #include "worker/codegen/undefined_symbols.h"
 #include "worker/diagnostics.h"
+#include "worker/llvm_option.h"
 #include "worker/no_files.h"
 #include "worker/optimise.h"
 #include "worker/reply.h"
@@ -24,6 +25,7 @@ namespace {
 
 /// The link has verified it, so this does not.
 std::unique_ptr<llvm::Module> readPart(StringRef bitcode, llvm::LLVMContext &context) {
+  const LlvmOption unverified("disable-auto-upgrade-debug-info", "true");
   return orAbandon(llvm::parseBitcodeFile({bitcode, "bitcode"}, context), "cannot read a part");
 }
 

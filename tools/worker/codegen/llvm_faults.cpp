@@ -106,21 +106,15 @@ bool expandAsLoop(llvm::Instruction &call, const llvm::TargetTransformInfo &targ
 
 void CuringPasses::add(llvm::Pass *pass) {
   const llvm::PassInfo *known = llvm::Pass::lookupPassInfo(pass->getPassID());
+  const llvm::StringRef name = known ? known->getPassArgument() : "";
   const auto addCures = [&](bool isBefore) {
     for (const MachineCure &cure : machineCures)
-      if (known && cure.pass == known->getPassArgument() && cure.goesBefore == isBefore &&
-          cure.lastLlvm >= LLVM_VERSION_MAJOR)
+      if (cure.pass == name && cure.goesBefore == isBefore && cure.lastLlvm >= LLVM_VERSION_MAJOR)
         passes_.add(new CurePass(cure));
-    if (known && known->getPassArgument() == "slsr")
-      passes_.add(createAddressLimit(/*starts=*/isBefore));
   };
   addCures(true);
-  passes_.add(pass);
+  addWithinLimits(passes_, pass, name);
   addCures(false);
-  // The first is the last pass that joins blocks. -O0 has only the second.
-  if (known &&
-      isOneOf(known->getPassArgument(), {"codegenprepare", "amdgpu-unify-divergent-exit-nodes"}))
-    passes_.add(createBlockCutter());
 }
 
 void prepareSanitizedLds(llvm::Module &module, llvm::TargetMachine &machine) {

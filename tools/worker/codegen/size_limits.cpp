@@ -2,14 +2,19 @@
 
 #include "libraries/library_set.h"
 #include "worker/codegen/flat_size.h"
+#include "worker/llvm_option.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/LegacyPassManagers.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Pass.h>
+
+#include <list>
 
 namespace bcresolve::worker {
 namespace {
@@ -114,6 +119,8 @@ std::vector<llvm::Instruction *> placesToCut(llvm::BasicBlock &block) {
   return places;
 }
 
+/// Instruction selection, the scheduler and the register allocator's evictions are each quadratic
+/// in one block.
 class BlockCutter final : public llvm::FunctionPass {
 public:
   BlockCutter() : FunctionPass(identity) {}
@@ -137,33 +144,75 @@ private:
   static inline char identity = 0;
 };
 
-/// An optional pass leaves a function alone while that is marked optnone.
-class AddressLimit final : public llvm::FunctionPass {
+bool hasManyAddresses(const llvm::Function &function) {
+  constexpr ptrdiff_t most = 1000;
+  return llvm::count_if(llvm::instructions(function), llvm::IsaPred<llvm::GetElementPtrInst>) >
+         most;
+}
+
+bool hasManyBlocks(const llvm::Function &function) {
+  // Triton's matrix product has under a million.
+  constexpr uint64_t mostBlocksTimesInstructions = 5'000'000;
+  return uint64_t{function.getInstructionCount()} * function.size() > mostBlocksTimesInstructions;
+}
+
+struct PassLimit {
+  llvm::StringLiteral pass;
+  bool (*isOver)(const llvm::Function &);
+  /// The switches that leave out the costly part. With none, the whole pass is left out.
+  std::array<const char *, 2> switches = {};
+};
+
+constexpr PassLimit passLimits[] = {
+    // It compares each address with all before it.
+    {"slsr", hasManyAddresses},
+    // It moves an instruction one block at a time.
+    {"sink", hasManyBlocks},
+    // In each block, it asks every register of the function whether it is live.
+    {"si-form-memory-clauses", hasManyBlocks},
+    // After its first round, each move may renumber the rest of the function.
+    {"machine-scheduler",
+     hasManyBlocks,
+     {"amdgpu-disable-unclustered-high-rp-reschedule",
+      "amdgpu-disable-clustered-low-occupancy-reschedule"}},
+};
+
+/// Takes a pass's place, and runs it as its limit allows.
+class LimitedPass final : public llvm::FunctionPass {
 public:
-  explicit AddressLimit(bool starts) : FunctionPass(identity), starts_(starts) {}
-  llvm::StringRef getPassName() const override { return "Limit strength reduction"; }
-  void getAnalysisUsage(llvm::AnalysisUsage &usage) const override { usage.setPreservesAll(); }
+  LimitedPass(llvm::Pass *pass, const PassLimit &limit)
+      : FunctionPass(identity), pass_(static_cast<llvm::FunctionPass *>(pass)), limit_(limit) {}
+
+  llvm::StringRef getPassName() const override { return pass_->getPassName(); }
+  void getAnalysisUsage(llvm::AnalysisUsage &usage) const override {
+    pass_->getAnalysisUsage(usage);
+  }
+  bool doInitialization(llvm::Module &module) override { return pass_->doInitialization(module); }
+  bool doFinalization(llvm::Module &module) override { return pass_->doFinalization(module); }
 
   bool runOnFunction(llvm::Function &function) override {
-    constexpr ptrdiff_t mostAddresses = 1000;
-    constexpr const char *mark = "bcresolve-passed-over";
-    if (function.hasFnAttribute(mark) && !starts_) {
-      function.removeFnAttr(mark);
-      function.removeFnAttr(llvm::Attribute::OptimizeNone);
-      return true;
-    }
-    if (!starts_ || function.hasOptNone() ||
-        llvm::count_if(llvm::instructions(function), llvm::IsaPred<llvm::GetElementPtrInst>) <=
-            mostAddresses)
-      return false;
-    function.addFnAttr(mark);
-    function.addFnAttr(llvm::Attribute::OptimizeNone);
-    return true;
+    if (!limit_.isOver(function))
+      return runPass(function);
+    std::list<LlvmOption> switches;
+    for (const char *name : limit_.switches)
+      if (name)
+        switches.emplace_back(name, "true");
+    return !switches.empty() && runPass(function);
   }
 
 private:
+  bool runPass(llvm::Function &function) {
+    llvm::PMDataManager &manager = getResolver()->getPMDataManager();
+    if (!pass_->getResolver())
+      pass_->setResolver(new llvm::AnalysisResolver(manager));
+    pass_->getResolver()->clearAnalysisImpls();
+    manager.initializeAnalysisImpl(pass_.get());
+    return pass_->runOnFunction(function);
+  }
+
   static inline char identity = 0;
-  const bool starts_;
+  const std::unique_ptr<llvm::FunctionPass> pass_;
+  const PassLimit &limit_;
 };
 
 } // namespace
@@ -175,12 +224,13 @@ void limitInlining(llvm::Module &module) {
       isOver = keepCostliestAsCall(function);
 }
 
-llvm::Pass *createAddressLimit(bool starts) {
-  return new AddressLimit(starts);
-}
-
-llvm::Pass *createBlockCutter() {
-  return new BlockCutter;
+void addWithinLimits(llvm::legacy::PassManagerBase &passes, llvm::Pass *pass, StringRef name) {
+  const PassLimit *limit =
+      llvm::find_if(passLimits, [&](const PassLimit &each) { return each.pass == name; });
+  passes.add(limit == std::end(passLimits) ? pass : new LimitedPass(pass, *limit));
+  // The first is the last pass that joins blocks. -O0 has only the second.
+  if (isOneOf(name, {"codegenprepare", "amdgpu-unify-divergent-exit-nodes"}))
+    passes.add(new BlockCutter);
 }
 
 } // namespace bcresolve::worker

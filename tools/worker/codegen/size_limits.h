@@ -1,9 +1,14 @@
 // Bounds on what LLVM does in worse than linear time. Ordinary kernels reach none.
 #pragma once
 
+#include <llvm/ADT/StringRef.h>
+
 namespace llvm {
 class Module;
 class Pass;
+namespace legacy {
+class PassManagerBase;
+} // namespace legacy
 } // namespace llvm
 
 namespace bcresolve::worker {
@@ -12,12 +17,8 @@ namespace bcresolve::worker {
 /// that add most stay calls.
 void limitInlining(llvm::Module &module);
 
-/// Two of these go around straight-line strength reduction, which compares each address with all
-/// before it. They keep it from a function that computes very many.
-llvm::Pass *createAddressLimit(bool starts);
-
-/// A pass that cuts very long blocks into pieces. Instruction selection, the scheduler and the
-/// register allocator's evictions are each quadratic in one block.
-llvm::Pass *createBlockCutter();
+/// Adds one of the back end's passes, which LLVM calls `name`. Very long blocks are cut into
+/// pieces, and a very large function is spared the optional passes that are quadratic in it.
+void addWithinLimits(llvm::legacy::PassManagerBase &passes, llvm::Pass *pass, llvm::StringRef name);
 
 } // namespace bcresolve::worker

@@ -10,6 +10,7 @@
 #include "translate/newer_bitcode.h"
 #include "translate/newer_ir.h"
 #include "translate/newer_text.h"
+#include "worker/llvm_option.h"
 
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -17,7 +18,6 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 
@@ -81,15 +81,6 @@ Error checkWellFormed(llvm::Module &module, StringRef name, std::string &ofDebug
               {{"reason", complaint, /*hasLines=*/true}});
 }
 
-/// Otherwise the reader verifies a module that has debug information, and prints what it finds.
-/// Each time, since lld resets every option when it links.
-void keepReaderFromVerifying() {
-  llvm::cl::Option &option =
-      *llvm::cl::getRegisteredOptions().lookup("disable-auto-upgrade-debug-info");
-  option.reset();
-  option.addOccurrence(0, "", "true");
-}
-
 /// Removes what has no translation, unless the module needs it.
 Error dropUntranslated(LazyModule &loaded, StringRef name) {
   for (const auto &entry : loaded.untranslated) {
@@ -114,7 +105,8 @@ ModuleOrError parseBitcode(StringRef contents, StringRef name, llvm::LLVMContext
                     : compose("make it again, with LLVM {0} or earlier", LLVM_VERSION_MAJOR),
                 {{"reason", reason}});
   };
-  keepReaderFromVerifying();
+  // Otherwise the reader verifies a module that has debug information, and prints what it finds.
+  const LlvmOption unverified("disable-auto-upgrade-debug-info", "true");
   Expected<LazyModule> loaded = loadTranslated(contents, name, context, debugInfo);
   if (!loaded)
     return unreadable(takeDiagnostic(loaded.takeError()).notes.front().text);
