@@ -10,6 +10,7 @@ import math
 import re
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +57,19 @@ class Adapter:
 
     def _build(self, module: Any, target: Any) -> Any:
         text = self.last_ir = _unoptimised_ir(module, target)
+        code: Future[bytes] = Future()
+        built: Future[Any] = Future()
+        # A core is idle while the module is read and split.
+        wrapping = threading.Thread(target=self._wrap, args=(module, code, built))
+        wrapping.start()
+        try:
+            code.set_result(self._compile(text))
+        finally:
+            code.cancel()
+            wrapping.join()
+        return built.result()
+
+    def _compile(self, text: str) -> bytes:
         output = self._resolver.compile(text.encode(), self.plan.target)
         if output.plan.wave_size != self.wave_size:
             raise Error(
@@ -63,14 +77,23 @@ class Adapter:
                 f"TVM generated code for wave size {output.plan.wave_size}, not {self.wave_size}",
                 "call bcresolve.tvm.install() for that GPU, and compile for the result's .target",
             )
-        self.last_code_object = self._this_build.code_object = output.data
-        # Only TVM's own build can make its runtime's module, so that gets kernels with no body, and
-        # its link gives their real code.
-        empty = {name: each.with_body(_tir.Evaluate(0)) for name, each in module.functions.items()}
-        return _stock_build(tvm.IRModule(empty, attrs=module.attrs), target)
+        self.last_code_object = output.data
+        return output.data
+
+    def _wrap(self, module: Any, code: Future[bytes], built: Future[Any]) -> None:
+        """Only TVM's own build can make its runtime's module. So that gets kernels with no body,
+        and its link gives their real code.
+        """
+        self._this_build.code = code
+        try:
+            nothing = _tir.Evaluate(0)
+            empty = {name: each.with_body(nothing) for name, each in module.functions.items()}
+            built.set_result(_stock_build(tvm.IRModule(empty, attrs=module.attrs), self.target))
+        except Exception as error:
+            built.set_exception(error)
 
     def _link(self, _placeholders: bytes) -> bytearray:
-        return bytearray(self._this_build.code_object)
+        return bytearray(self._this_build.code.result())
 
 
 def _unoptimised_ir(module: Any, target: Any) -> str:
