@@ -156,12 +156,21 @@ bool hasManyBlocks(const llvm::Function &function) {
   return uint64_t{function.getInstructionCount()} * function.size() > mostBlocksTimesInstructions;
 }
 
+bool hasLongBlock(const llvm::Function &function) {
+  constexpr size_t mostInstructions = 3000;
+  return llvm::any_of(
+      function, [](const llvm::BasicBlock &block) { return block.size() > mostInstructions; });
+}
+
 struct PassLimit {
   llvm::StringLiteral pass;
   bool (*isOver)(const llvm::Function &);
   /// The switches that leave out the costly part. With none, the whole pass is left out.
   std::array<const char *, 2> switches = {};
 };
+
+constexpr const char *secondRoundOff = "amdgpu-disable-unclustered-high-rp-reschedule";
+constexpr const char *thirdRoundOff = "amdgpu-disable-clustered-low-occupancy-reschedule";
 
 constexpr PassLimit passLimits[] = {
     // It compares each address with all before it.
@@ -171,10 +180,10 @@ constexpr PassLimit passLimits[] = {
     // In each block, it asks every register of the function whether it is live.
     {"si-form-memory-clauses", hasManyBlocks},
     // After its first round, each move may renumber the rest of the function.
-    {"machine-scheduler",
-     hasManyBlocks,
-     {"amdgpu-disable-unclustered-high-rp-reschedule",
-      "amdgpu-disable-clustered-low-occupancy-reschedule"}},
+    {"machine-scheduler", hasManyBlocks, {secondRoundOff, thirdRoundOff}},
+    // The third round only spends spare registers, and in such a block it can cost as much as the
+    // other two.
+    {"machine-scheduler", hasLongBlock, {thirdRoundOff}},
 };
 
 /// Takes a pass's place, and runs it as its limit allows.
@@ -225,9 +234,10 @@ void limitInlining(llvm::Module &module) {
 }
 
 void addWithinLimits(llvm::legacy::PassManagerBase &passes, llvm::Pass *pass, StringRef name) {
-  const PassLimit *limit =
-      llvm::find_if(passLimits, [&](const PassLimit &each) { return each.pass == name; });
-  passes.add(limit == std::end(passLimits) ? pass : new LimitedPass(pass, *limit));
+  for (const PassLimit &limit : passLimits)
+    if (limit.pass == name)
+      pass = new LimitedPass(pass, limit);
+  passes.add(pass);
   // The first is the last pass that joins blocks. -O0 has only the second.
   if (isOneOf(name, {"codegenprepare", "amdgpu-unify-divergent-exit-nodes"}))
     passes.add(new BlockCutter);

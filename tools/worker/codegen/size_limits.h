@@ -1,4 +1,4 @@
-// Bounds on what LLVM does in worse than linear time. Ordinary kernels reach none.
+// Bounds on what LLVM does in worse than linear time. docs/compiling.md has the table.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
