@@ -100,8 +100,6 @@ Error reserveForObjects(llvm::Module &module, const GenerateRequest &request) {
 
 Error checkPart(const llvm::Module &module, const GenerateRequest &request, Generated &generated) {
   std::vector<StringRef> objects = {generated.code};
-  for (const LibraryFunction &function : request.functions)
-    objects.emplace_back(function.object);
   for (const auto &object : request.objects)
     objects.emplace_back(*object);
   Expected<CodeObjectFacts> facts = readCodeObject(generated.code);
@@ -110,7 +108,7 @@ Error checkPart(const llvm::Module &module, const GenerateRequest &request, Gene
   generated.spills = llvm::any_of(facts->kernels, [](const KernelFacts &kernel) {
     return kernel.vgprSpills > 0 || kernel.sgprSpills > 0;
   });
-  return checkKernels(*facts, scanKernels(objects, &module, request.machine));
+  return checkKernels(*facts, scanKernels(objects, request.functions, &module, request.machine));
 }
 
 } // namespace

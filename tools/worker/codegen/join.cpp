@@ -34,8 +34,8 @@ Error checkObjects(const JoinRequest &request, ArrayRef<std::string> ownObjects)
       if (Error error = checkCalls(object, *facts, inputs[callee].first, *needs[callee]))
         return error;
     }
-    if (Error error =
-            checkKernels(*facts, scanKernels({*object.file.contents}, nullptr, request.machine)))
+    if (Error error = checkKernels(
+            *facts, scanKernels({*object.file.contents}, {}, nullptr, request.machine)))
       return error;
   }
   return Error::success();

@@ -44,6 +44,13 @@ struct FunctionScan {
   bool hasInvalidInstruction = false;
   /// gfx1250 reaches registers beyond 256 through a mode, so the count is too low.
   bool switchesBanks = false;
+
+  void add(const FunctionScan &other) {
+    registers.raiseTo(other.registers);
+    isKernel |= other.isKernel;
+    hasInvalidInstruction |= other.hasInvalidInstruction;
+    switchesBanks |= other.switchesBanks;
+  }
 };
 
 class Scanner {
@@ -87,6 +94,15 @@ public:
     }
   }
 
+  /// The same, for an object that many jobs share.
+  void scanShared(llvm::StringRef object, llvm::StringMap<FunctionScan> &functions) const {
+    const auto [entry, isNew] = shared_.try_emplace(object);
+    if (isNew)
+      scan(object, entry->second);
+    for (const auto &[name, found] : entry->second)
+      functions[name].add(found);
+  }
+
 private:
   const Registers &countsFor(llvm::MCRegister named) const {
     const auto [entry, isNew] = counts_.try_emplace(named.id());
@@ -122,6 +138,7 @@ private:
   llvm::MCContext context_;
   std::unique_ptr<llvm::MCDisassembler> disassembler_;
   mutable llvm::DenseMap<unsigned, Registers> counts_;
+  mutable llvm::StringMap<llvm::StringMap<FunctionScan>> shared_;
 };
 
 llvm::StringRef symbolOf(const llvm::Value &global) {
@@ -177,11 +194,15 @@ Expected<Registers> scanFunctions(StringRef object, const MachineChoice &choice)
   return counts;
 }
 
-std::map<std::string, Registers>
-scanKernels(ArrayRef<StringRef> objects, const llvm::Module *module, const MachineChoice &choice) {
+std::map<std::string, Registers> scanKernels(ArrayRef<StringRef> objects,
+                                             ArrayRef<LibraryFunction> library,
+                                             const llvm::Module *module,
+                                             const MachineChoice &choice) {
   llvm::StringMap<FunctionScan> functions;
   for (const StringRef object : objects)
     Scanner::of(choice).scan(object, functions);
+  for (const LibraryFunction &function : library)
+    Scanner::of(choice).scanShared(function.object, functions);
   if (module)
     addCallees(*module, functions);
   std::map<std::string, Registers> kernels;

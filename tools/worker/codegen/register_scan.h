@@ -12,9 +12,11 @@ namespace bcresolve::worker {
 /// The most that any function of `object` but a kernel names. Fails if that cannot be known.
 Expected<Registers> scanFunctions(StringRef object, const MachineChoice &choice);
 
-/// For each kernel of `objects`, the most that it and all that it can call name. `module` has been
-/// compiled into one of them, and tells what calls what; it may be null.
-std::map<std::string, Registers>
-scanKernels(ArrayRef<StringRef> objects, const llvm::Module *module, const MachineChoice &choice);
+/// For each kernel of `objects`, the most that it and all that it can call, there or in `library`,
+/// name. `module` has been compiled into one of them, and tells what calls what; it may be null.
+std::map<std::string, Registers> scanKernels(ArrayRef<StringRef> objects,
+                                             ArrayRef<LibraryFunction> library,
+                                             const llvm::Module *module,
+                                             const MachineChoice &choice);
 
 } // namespace bcresolve::worker
