@@ -41,3 +41,4 @@ set_property(TEST "the llvm-19 host builds" "the llvm-23 host builds"
 catch_discover_tests(host-tests TEST_SPEC "[llvm-19-and-23]"
   PROPERTIES ${slow_test} FIXTURES_REQUIRED llvm-19-and-23)
 catch_discover_tests(host-tests TEST_SPEC "[llvm-22]" PROPERTIES ${slow_test})
+catch_discover_tests(host-tests TEST_SPEC "[wheel]" PROPERTIES ${slow_test} FIXTURES_REQUIRED wheel)

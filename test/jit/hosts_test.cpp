@@ -213,7 +213,7 @@ TEST_CASE("links from many threads are clean under ThreadSanitizer", "[thread-sa
   CHECK_THAT(outcome.out, mentions("480 of 480 links match"));
 }
 
-TEST_CASE("the benchmark runs, and every recipe gives a complete module", "[llvm-22]") {
+TEST_CASE("the benchmark runs, and every recipe gives a complete module", "[wheel]") {
   deviceLibraries("6.4.3");
   const Outcome outcome =
       run({sourceDirectory() + "/tools/dev/benchmark", "smoke"},
