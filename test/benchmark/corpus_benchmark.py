@@ -37,7 +37,7 @@ def shown(number):
 
 
 def race(places, label, warm_up, modules, **options):
-    """Gives comgr's elapsed time for one module, in ms."""
+    """Gives comgr's elapsed time and our CPU time for one module, in ms."""
     contestants = {
         "comgr": functools.partial(compilers.comgr, places),
         "Python": functools.partial(compilers.wheel, places, **options),
@@ -47,10 +47,10 @@ def race(places, label, warm_up, modules, **options):
     cells = [shown(theirs), shown(ours)]
     cells += [shown(theirs / ours) + "\u00d7", shown(their_cpu / our_cpu) + "\u00d7"]
     print(f"| {label} | {' | '.join(cells)} |", flush=True)
-    return theirs
+    return theirs, our_cpu
 
 
-def project(places, label, bitcode, comgr, cores=8):
+def project(places, label, bitcode, comgr, our_cpu, cores=8):
     """Times each part as it ends on one worker, and deals the times out in that order."""
     library = compilers.import_wheel(places)
     resolver = library.Resolver(device_lib_path=places.libraries, jobs=1, timing=True)
@@ -63,7 +63,8 @@ def project(places, label, bitcode, comgr, cores=8):
     loads = [0] * cores
     for start, end in zip(ends, ends[1:]):
         loads[loads.index(min(loads))] += end - start
-    total = 1000 * (serial + max(loads))
+    # The machine's speed drifts, so this gives only the share of the work that ran beside comgr.
+    total = our_cpu * (serial + max(loads)) / (serial + sum(loads))
     cells = f"{comgr:.0f} | {total:.0f} | {comgr / total:.3g}\u00d7 |"
     print(f"| {label}, projected to {cores} cores | {cells} |", flush=True)
 
@@ -71,8 +72,8 @@ def project(places, label, bitcode, comgr, cores=8):
 def race_model(places, label, path):
     places, text = replace(places, target=path.suffixes[-2][1:]), path.read_text()
     bitcode, cache = older_bitcode(text), places.scratch / path.stem
-    comgr = race(places, label, [], [bitcode] * ROUNDS)
-    in_new_process(project, places, "The same", bitcode, comgr)
+    times = race(places, label, [], [bitcode] * ROUNDS)
+    in_new_process(project, places, "The same", bitcode, *times)
     edits = [older_bitcode(edited(text, number)) for number in range(ROUNDS)]
     race(places, "The same, one kernel edited", [bitcode], edits, cache_dir=cache)
     size = f"{len(bitcode) / 1e6:.2f} MB"
