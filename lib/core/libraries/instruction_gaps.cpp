@@ -11,11 +11,6 @@ unsigned generationOf(const Processor &processor) {
   return processor.isaNumber / 1000;
 }
 
-bool hasImageInstructions(const Processor &processor) {
-  const unsigned family = processor.isaNumber / 100;
-  return family != 94 && family != 95 && family != 125;
-}
-
 /// `name` is without "llvm.".
 bool lacksBeforeGfx8(StringRef name) {
   // LLVM does f16 arithmetic in f32, but not these; and older ones abort on many others too.
@@ -33,7 +28,7 @@ bool lacksIntrinsic(const Processor &processor, StringRef name) {
   if (startsWith(name, "amdgcn.ds.gws."))
     return generationOf(processor) >= 12;
   if (startsWith(name, "amdgcn.image."))
-    return !hasImageInstructions(processor);
+    return !processor.hasImages();
   // Images of one dimension are buffers, whose elements these convert.
   if (startsWith(name, "amdgcn.") &&
       (name.contains(".tbuffer.") || (name.contains(".buffer.") && name.contains(".format."))))
@@ -79,7 +74,7 @@ StringRef missingInstruction(const Processor &processor, unsigned waveSize,
 
 bool isKnownToLack(const Processor &processor, StringRef feature) {
   if (feature == "extended-image-insts")
-    return !hasImageInstructions(processor) || processor.name == "gfx90a";
+    return !processor.hasImages() || processor.name == "gfx90a";
   return generationOf(processor) < 8 &&
          isOneOf(feature, {"16-bit-insts", "dpp", "gfx8-insts", "s-memrealtime"});
 }

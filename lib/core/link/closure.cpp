@@ -2,6 +2,7 @@
 
 #include "link/call_sites.h"
 #include "link/exports.h"
+#include "link/opencl_names.h"
 #include "link/signature.h"
 #include "link/variants.h"
 
@@ -71,7 +72,7 @@ private:
     // LLVM itself turns OpenCL's printf into calls of this, after the link.
     const bool isPrintf = isOpenCl() && global.getName() == "printf";
     const StringRef name = isPrintf ? "__printf_alloc" : global.getName();
-    Expected<const Symbol *> symbol = libraries_.find(name);
+    Expected<const Symbol *> symbol = findInAnySpelling(name);
     if (!symbol)
       return symbol.takeError();
     if (!*symbol) {
@@ -86,6 +87,20 @@ private:
     addMention(**symbol, nullptr);
     addUse(**symbol, **symbol);
     return Error::success();
+  }
+
+  Expected<const Symbol *> findInAnySpelling(StringRef name) {
+    Expected<const Symbol *> symbol = libraries_.find(name);
+    if (!symbol || *symbol || !isOpenCl() || !startsWith(name, "_Z") || !name.contains('P'))
+      return symbol;
+    if (openClExports_.empty())
+      if (Error error = libraries_.exportsOf(Library::OpenCl).moveInto(openClExports_))
+        return error;
+    const std::optional<std::string> other = otherSpelling(name, openClExports_);
+    if (!other)
+      return nullptr;
+    closure_.renamed.emplace(name, *other);
+    return libraries_.find(*other);
   }
 
   Error addCallee(const Callee &callee) {
@@ -287,6 +302,7 @@ private:
   StringRef name_;
   LibrarySet &libraries_;
   Closure closure_;
+  std::vector<std::string> openClExports_;
   llvm::SmallPtrSet<const Symbol *, 32> mentioned_;
   llvm::SmallPtrSet<const Symbol *, 32> used_;
 };

@@ -16,6 +16,8 @@ struct Closure {
   std::vector<const Symbol *> keptAlive;
   /// The constants that the files refer to and the module does not define.
   std::vector<const ControlSymbol *> controls;
+  /// Declarations that the libraries define under another name, and that name.
+  std::map<std::string, std::string> renamed;
   /// Names that the module needs and that are not the device libraries' business.
   std::vector<std::string> foreignSymbols;
   /// An undefined symbol, a call of the wrong type, or a function that the chip cannot run.

@@ -188,6 +188,18 @@ void defineControl(llvm::Module &module, const ControlSymbol &symbol, const Sett
   constant->setName(symbol.name);
 }
 
+/// Inputs from two compilers may have declared it under both names.
+void rename(llvm::Module &module, StringRef from, StringRef to) {
+  GlobalValue *declaration = module.getNamedValue(from), *other = module.getNamedValue(to);
+  if (!declaration)
+    return;
+  if (other && !other->hasLocalLinkage())
+    return replace(*declaration, *other);
+  if (other)
+    other->setName(to + ".local");
+  declaration->setName(to);
+}
+
 using StandIns = llvm::MapVector<llvm::Function *, std::string>;
 
 /// Gives the functions of `variant` nameless declarations of their own for what they import.
@@ -217,6 +229,9 @@ void retire(GlobalValue *global) {
 } // namespace
 
 void importClosures(llvm::Module &module, ArrayRef<Import> imports) {
+  for (const Import &import : imports)
+    for (const auto &[from, to] : import.closure.renamed)
+      rename(module, from, to);
   std::vector<StandIns> standIns(imports.size());
   for (unsigned variant = 1; variant < imports.size(); ++variant)
     standIns[variant] = makeStandIns(module, imports[variant].closure, variant);

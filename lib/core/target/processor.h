@@ -29,6 +29,10 @@ struct Processor {
   bool known = false;
 
   bool isGeneric() const { return endsWith(name, "-generic"); }
+  bool hasImages() const {
+    const unsigned series = isaNumber / 100;
+    return series != 94 && series != 95 && series != 125;
+  }
   unsigned defaultWaveSize() const { return hasWave32 ? 32 : 64; }
 };
 
