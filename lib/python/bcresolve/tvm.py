@@ -59,14 +59,13 @@ class Adapter:
         text = self.last_ir = _unoptimised_ir(module, target)
         code: Future[bytes] = Future()
         built: Future[Any] = Future()
-        # A core is idle while the module is read and split.
-        wrapping = threading.Thread(target=self._wrap, args=(module, code, built))
-        wrapping.start()
         try:
+            # A core is idle while the module is read and split. The thread is never joined: after
+            # Ctrl-C in a join, Python would exit without waiting for it.
+            threading.Thread(target=self._wrap, args=(module, code, built)).start()
             code.set_result(self._compile(text))
         finally:
             code.cancel()
-            wrapping.join()
         return built.result()
 
     def _compile(self, text: str) -> bytes:
