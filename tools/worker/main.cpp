@@ -9,6 +9,7 @@
 #include "worker/reply.h"
 
 #include <fstream>
+#include <sys/resource.h>
 
 namespace bcresolve::worker {
 namespace {
@@ -35,6 +36,16 @@ bool hasGrown() {
   uint64_t size = 0, resident = 0, shared = 0;
   std::ifstream("/proc/self/statm") >> size >> resident >> shared;
   return (resident - shared) * static_cast<uint64_t>(getpagesize()) > mostPrivateBytes;
+}
+
+/// LLVM recurses along a chain of values, and the usual 8 MiB end at about 3,000 of them. Linux
+/// leaves room for 128.
+void enlargeStack() {
+  constexpr rlim_t wantedBytes = rlim_t{120} << 20;
+  if (rlimit stack = {}; getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur < wantedBytes) {
+    stack.rlim_cur = std::min(wantedBytes, stack.rlim_max);
+    setrlimit(RLIMIT_STACK, &stack);
+  }
 }
 
 /// What is kept warm from one request to the next.
@@ -103,6 +114,7 @@ int main() {
     llvm::errs() << "bcresolve-worker is an internal program of libbcresolve. Use bcresolve.\n";
     return 2;
   }
+  bcresolve::worker::enlargeStack();
   bcresolve::worker::replyOnFatalErrors();
   bcresolve::worker::serve();
 }

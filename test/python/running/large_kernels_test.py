@@ -82,3 +82,34 @@ def test_many_addresses_get_no_strength_reduction():
         expected[number % 5 + number + 2] += number
     emulate(bcresolve.compile(source, "gfx90a"), values)
     assert (values == expected).all()
+
+
+def step_in_a_loop(number, value):
+    return f"for (int j = 0; j < m; ++j) v = v * {number} + x[j];", (
+        value * number + 1
+    ) * number + 2
+
+
+def step_by_a_bit(number, value):
+    bit = 1 << number % 13
+    code = f"v = v & {bit} ? v * 3 + {number} : v >> 1 ^ {number};"
+    return code, value * 3 + number if value & bit else value >> 1 ^ number
+
+
+def step_or_return(number, value):
+    return f"v = v * 3 + x[0]; if (v == {number}) {{ x[1] = {number}; return; }}", value * 3 + 1
+
+
+@pytest.mark.parametrize(
+    ("step", "count"), [(step_in_a_loop, 450), (step_by_a_bit, 3600), (step_or_return, 900)]
+)
+def test_a_long_chain_of_steps(step, count):
+    lines, expected = [], 1
+    for number in range(3, 2 * count + 3, 2):
+        line, expected = step(number, expected % 2**32)
+        lines.append(line)
+    source = f"""extern "C" __global__ void k(unsigned *x, int m) {{
+      unsigned v = x[threadIdx.x]; {"".join(lines)} *x = v; }}"""
+    values = np.array([1, 2], np.uint32)
+    emulate(bcresolve.compile(bcresolve.Source(source, "hip"), "gfx90a"), values, 2)
+    assert values.tolist() == [expected % 2**32, 2]

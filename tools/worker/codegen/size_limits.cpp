@@ -165,7 +165,7 @@ bool hasLongBlock(const llvm::Function &function) {
 struct PassLimit {
   llvm::StringLiteral pass;
   bool (*isOver)(const llvm::Function &);
-  /// The switches that leave out the costly part. With none, the whole pass is left out.
+  /// The switches that make it cheaper. With none, the whole pass is left out.
   std::array<const char *, 2> switches = {};
 };
 
@@ -177,6 +177,10 @@ constexpr PassLimit passLimits[] = {
     {"slsr", hasManyAddresses},
     // It moves an instruction one block at a time.
     {"sink", hasManyBlocks},
+    // For each condition, it works out again where each value is live.
+    {"si-opt-vgpr-liverange", hasManyBlocks},
+    // Over a row of loops it is cubic, unless it takes the copies on their edges first.
+    {"register-coalescer", hasManyBlocks, {"join-splitedges"}},
     // In each block, it asks every register of the function whether it is live.
     {"si-form-memory-clauses", hasManyBlocks},
     // After its first round, each move may renumber the rest of the function.
