@@ -30,8 +30,13 @@ Words hipArguments(const Request &request, const Settings &settings) {
   return words;
 }
 
-Words openClArguments(const Request &request, const Settings &settings) {
+Words openClArguments(const Request &request, const Settings &settings, StringRef standard) {
   Words words = {"-xcl", "--target=amdgcn-amd-amdhsa", "-mcpu=" + settings.target.str()};
+  // These describe the device, so clang leaves them to a runtime. AMD's has OpenCL 2.0.
+  const bool needsVersion3 = standard.ends_with("3.0") || standard.ends_with("2021");
+  words.push_back(compose("-D__OPENCL_VERSION__={0}", needsVersion3 ? 300 : 200));
+  if (settings.target.processor.hasImages())
+    words.emplace_back("-D__IMAGE_SUPPORT__=1");
   addSwitch(words, request.daz, "-cl-denorms-are-zero", "-fdenormal-fp-math=ieee");
   addSwitch(words, request.correctlyRoundedSqrt, "-cl-fp32-correctly-rounded-divide-sqrt", nullptr);
   return words;
@@ -39,8 +44,9 @@ Words openClArguments(const Request &request, const Settings &settings) {
 
 Words clangArguments(const Request &request, const Settings &settings, const Job &job,
                      const SourceOptions &source) {
-  Words words = source.language == Language::Hip ? hipArguments(request, settings)
-                                                 : openClArguments(request, settings);
+  Words words = source.language == Language::Hip
+                    ? hipArguments(request, settings)
+                    : openClArguments(request, settings, source.standard);
   // The link chooses the version, by its install. A date would make each build differ.
   llvm::append_range(words, Words{"--no-default-config", "-nogpulib", "-Xclang",
                                   "-mcode-object-version=none", "-Xclang", "-source-date-epoch",
@@ -58,6 +64,10 @@ Words clangArguments(const Request &request, const Settings &settings, const Job
   return words;
 }
 
+/// In 5.2.3's, conversions ignore their direction of rounding, and the unordered comparisons of
+/// half are false for NaN. This is the oldest whose known faults bcresolve-source cures.
+constexpr std::array<unsigned, 3> oldestUsableHeader = {6, 3, 0};
+
 /// That of the install that a kernel for `target` would get, and then the built-in one.
 std::vector<HipHeader> findHipHeaders(const Engine &engine, StringRef programFolder,
                                       StringRef target) {
@@ -66,7 +76,10 @@ std::vector<HipHeader> findHipHeaders(const Engine &engine, StringRef programFol
   Journal ignored;
   if (const auto plan = llvm::expectedToOptional(engine.resolve(target, nullptr, ignored)))
     for (const char *folder : {"lib", "lib64", "lib/x86_64-linux-gnu"})
-      paths.push_back(joinPath(joinPath(plan->install->root, folder), "libhiprtc-builtins.so"));
+      if (std::string path =
+              joinPath(joinPath(plan->install->root, folder), "libhiprtc-builtins.so");
+          hipVersionOf(system.realPath(path)) >= oldestUsableHeader)
+        paths.push_back(std::move(path));
   paths.push_back(joinPath(programFolder, "include/hiprtc_runtime.h"));
   std::vector<HipHeader> headers;
   for (const std::string &path : paths)
@@ -102,7 +115,9 @@ Expected<SourceRequest> sourceRequestFor(const Engine &engine, StringRef program
   if (prelude.hipHeaders.empty())
     return fail(BCR_ERROR_MISSING_FILE,
                 compose("{0} needs HIP's header, and this libbcresolve has no copy", file.name),
-                "install HIP's libhiprtc-builtins.so in the ROCm that has the device libraries");
+                compose("install libhiprtc-builtins.so of HIP {0}.{1} or later in the ROCm that "
+                        "has the device libraries",
+                        oldestUsableHeader[0], oldestUsableHeader[1]));
   return SourceRequest{std::move(prelude), file};
 }
 
@@ -112,6 +127,9 @@ std::optional<CompiledSource> findCompiled(const CodeCache &cache, const System 
   const auto isAsItWas = [&](const auto &file) {
     if (system.isDirectory(file.first))
       return file.second == folderDescription;
+    // System refuses an empty file, but __has_include tells it from none.
+    if (const std::optional<FileStamp> stamp = system.stamp(file.first); stamp && stamp->size == 0)
+      return file.second == describeFile(llvm::MemoryBuffer::getMemBuffer("").get());
     const auto contents = llvm::expectedToOptional(system.read(file.first));
     return describeFile(contents ? contents->get() : nullptr) == file.second;
   };

@@ -12,6 +12,10 @@ struct HipHeader {
 };
 BCRESOLVE_FIELDS(HipHeader, path, stamp);
 
+/// Major, minor and patch, from a library's real name such as .so.6.3.42134-9a63ab0. 0 for each
+/// that it lacks.
+std::array<unsigned, 3> hipVersionOf(StringRef realPath);
+
 /// All that can matter before the first line of the source. Jobs that share it share one parse.
 struct Prelude {
   Language language = Language::Hip;

@@ -32,7 +32,8 @@ endif()
 
 # Of clang's own headers, those of the languages. The rest are for the instructions of CPUs.
 set(clang_headers "${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include")
-set(patterns opencl-c-base.h std*.h __std*.h *float*.h limits.h inttypes.h cuda_wrappers)
+set(patterns opencl-c-base.h std*.h __std*.h *float*.h limits.h inttypes.h cuda_wrappers
+  __clang_cuda_complex_builtins.h)
 list(TRANSFORM patterns PREPEND "${clang_headers}/")
 file(GLOB wanted ${patterns})
 set(headers "${PROJECT_BINARY_DIR}/${BCRESOLVE_CHILD_DIR}/include")

@@ -21,6 +21,19 @@ constexpr const char *includedHeaders[] = {
     "hip_fp16",         "hip_runtime",  "hip_math_constants", "hip_cooperative_groups",
     "hip_vector_types", "hip_version",  "math_functions"};
 
+/// For source that may not read the machine's. Like C's, it follows NDEBUG at each inclusion.
+constexpr const char *assertHeader = R"(#undef assert
+#ifdef NDEBUG
+#define assert(...) ((void)0)
+#else
+#define assert(...) \
+  ((__VA_ARGS__) ? (void)0 : __assert_fail(#__VA_ARGS__, __FILE__, __LINE__, __PRETTY_FUNCTION__))
+#endif
+)";
+
+/// The functions that clang calls to multiply and divide complex numbers.
+constexpr const char *complexArithmetic = "\n#include <__clang_cuda_complex_builtins.h>\n";
+
 std::string ownFile(StringRef name) {
   return (ownFolder + "/" + name).str();
 }
@@ -68,11 +81,16 @@ public:
               llvm::function_ref<Input()> takeJob)
       : files_(new SourceFiles(prelude)), earlyDefines_(earlyDefines), takeJob_(takeJob) {
     files_->add(ownFile("main"), ownFile("main"), "#include \"hip_header\"\n#include \"job\"\n");
+    const bool isHip = prelude.language == Language::Hip;
     files_->add(ownFile("hip_header"), "hiprtc_runtime.h",
-                "#pragma clang system_header\n" + hipHeader.str());
-    if (prelude.language == Language::Hip)
+                "#pragma clang system_header\n" + hipHeader.str() +
+                    (isHip ? complexArithmetic : ""));
+    if (isHip)
       for (const char *stem : includedHeaders)
         files_->add(ownFile(compose("hip/{0}.h", stem)), compose("hip/{0}.h", stem), "");
+    if (isHip && !prelude.readsAnyFile)
+      for (const char *name : {"assert.h", "cassert"})
+        files_->add(ownFile(name), name, assertHeader);
     files_->addLater(ownFile("job"), [this] { startJob(); });
   }
 

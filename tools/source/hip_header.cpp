@@ -1,5 +1,7 @@
 #include "source/hip_header.h"
 
+#include "protocol/source_messages.h"
+#include "source/header_faults.h"
 #include "support/system.h"
 
 #include <llvm/Object/ELFObjectFile.h>
@@ -25,15 +27,11 @@ StringRef bytesAt(const llvm::object::ELF64LEObjectFile &file, StringRef name) {
   return {};
 }
 
-/// The library's real name ends in the version, as in .so.6.3.42134-9a63ab0.
-std::string versionMacros(StringRef path) {
-  StringRef version = path.rsplit(".so.").second;
+std::string versionMacros(StringRef realPath) {
   std::string text;
-  for (const char *part : {"MAJOR", "MINOR", "PATCH"}) {
-    text += compose("#define HIP_VERSION_{0} {1}\n", part,
-                    parseUnsigned(version.take_while(llvm::isDigit)).value_or(0));
-    version = version.split('.').second;
-  }
+  for (const auto &[part, number] :
+       llvm::zip(std::array{"MAJOR", "MINOR", "PATCH"}, hipVersionOf(realPath)))
+    text += compose("#define HIP_VERSION_{0} {1}\n", part, number);
   return text + "#define HIP_VERSION "
                 "(HIP_VERSION_MAJOR * 10000000 + HIP_VERSION_MINOR * 100000 + HIP_VERSION_PATCH)\n";
 }
@@ -84,7 +82,8 @@ Expected<std::string> readHipHeader(StringRef path) {
   const StringRef text = bytesAt(*file, "__hipRTC_header")
                              .take_front(llvm::support::endian::read32le(size.data()))
                              .rtrim('\0');
-  return versionMacros(system.realPath(path)) + makeRoomForStandardHeaders(teachGfx12(text.str()));
+  return versionMacros(system.realPath(path)) +
+         makeRoomForStandardHeaders(teachGfx12(withKnownFaultsCured(text.str())));
 }
 
 } // namespace bcresolve::source

@@ -199,22 +199,42 @@ def test_the_cache_follows_every_file_that_was_read_or_sought():
     assert compile_one()[0] == 3
 
 
-def test_hips_header_is_the_installs_if_clang_can_parse_it(rocm):
-    version = Source(storing("HIP_VERSION_MAJOR * 10 + HIP_VERSION_MINOR"))
+def test_the_cache_tells_an_empty_header_from_none():
+    resolver = bcresolve.Resolver(built_in=True, cache_dir="cache")
+    probe = '#if __has_include("n.h")\n#define N 1\n#else\n#define N 0\n#endif'
+    path = save("k.hip", storing("N", probe))
+    assert stored(resolver.compile(path, "gfx90a")) == 0
+    save("n.h", "")
+    assert stored(resolver.compile(path, "gfx90a")) == 1
+    os.remove("n.h")
+    assert stored(resolver.compile(path, "gfx90a")) == 0
+
+
+def test_hips_header_is_the_installs_if_it_is_right_and_clang_can_parse_it(rocm):
+    version = Source(
+        storing("HIP_VERSION / 100000", "#ifndef __HIP_PLATFORM_AMD__\n#error\n#endif")
+    )
     library = rocm.parents[1] / "lib/libhiprtc-builtins.so"
     library.parent.mkdir()
     library.symlink_to(next(Path("/usr/lib").glob("*/libhiprtc-builtins.so.5")))
-    assert stored(bcresolve.compile(version, "gfx90a")) == 52
-    whole = storing("HIP_VERSION / 100000", "#ifndef __HIP_PLATFORM_AMD__\n#error\n#endif")
-    assert stored(bcresolve.compile(Source(whole), "gfx90a")) == 502
-    # That header predates this constant.
+    assert stored(bcresolve.compile(version, "gfx90a")) == 603
+    assert (
+        stored(bcresolve.compile(Source(storing("__int2float_ru(16777217)")), "gfx90a"))
+        == 2**24 + 2
+    )
+    library.unlink()
+
+    later = library.with_suffix(".so.7.1.0")
+    library.symlink_to(later)
+    real = hip_library().with_name(library.name).read_bytes()
+    later.write_bytes(real.replace(b"HIP_PI_F", b"HIP_IP_F"))
+    assert stored(bcresolve.compile(version, "gfx90a")) == 701
     assert stored(bcresolve.compile(Source(storing("int(HIP_PI_F)")), "gfx90a")) == 3
     with pytest.raises(bcresolve.Error, match="typo"):
         bcresolve.compile(Source(storing("HIP_PI_F + typo")), "gfx90a")
-    library.unlink()
-    real = hip_library().with_name(library.name).read_bytes()
-    library.write_bytes(real.replace(b"typedef long", b"typedef lung"))
-    assert stored(bcresolve.compile(version, "gfx90a")) == 63
+    later.unlink()
+    later.write_bytes(real.replace(b"typedef long", b"typedef lung") + b"\0")
+    assert stored(bcresolve.compile(version, "gfx90a")) == 603
 
 
 def test_a_files_name_does_not_decide_what_is_included(resolver):
