@@ -149,7 +149,8 @@ GENERIC_POINTERS = """kernel void NAME(global float *x, global atomic_int *n) {
   vstore4(vload4(0, x) * 2, 1, x);
   x[0] = sincos(x[0], &cosine) + cosine;
   atomic_fetch_add(n, 1);
-  atomic_compare_exchange_strong_explicit(n, &expected, 9, memory_order_relaxed, memory_order_relaxed);
+  atomic_compare_exchange_strong_explicit(n, &expected, 9, memory_order_relaxed,
+                                          memory_order_relaxed);
 }"""
 
 

@@ -150,6 +150,24 @@ bool hasManyAddresses(const llvm::Function &function) {
          most;
 }
 
+bool hasDeepArithmetic(const llvm::Function &function) {
+  using llvm::Instruction;
+  constexpr unsigned mostSteps = 500;
+  constexpr std::array opcodes = {Instruction::Add, Instruction::Sub, Instruction::Mul,
+                                  Instruction::Shl};
+  llvm::DenseMap<const llvm::Value *, unsigned> depths;
+  for (const Instruction &step : llvm::instructions(function)) {
+    if (!llvm::is_contained(opcodes, step.getOpcode()))
+      continue;
+    const unsigned depth =
+        1 + std::max(depths.lookup(step.getOperand(0)), depths.lookup(step.getOperand(1)));
+    if (depth > mostSteps)
+      return true;
+    depths[&step] = depth;
+  }
+  return false;
+}
+
 bool hasManyBlocks(const llvm::Function &function) {
   // Triton's matrix product has under a million.
   constexpr uint64_t mostBlocksTimesInstructions = 5'000'000;
@@ -175,6 +193,8 @@ constexpr const char *thirdRoundOff = "amdgpu-disable-clustered-low-occupancy-re
 constexpr PassLimit passLimits[] = {
     // It compares each address with all before it.
     {"slsr", hasManyAddresses},
+    // It makes a formula of each step, and subtracts those from each other.
+    {"slsr", hasDeepArithmetic},
     // It moves an instruction one block at a time.
     {"sink", hasManyBlocks},
     // For each condition, it works out again where each value is live.
