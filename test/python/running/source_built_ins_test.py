@@ -111,6 +111,46 @@ def test_pairs_of_halves_are_classified_and_have_reciprocals(resolver):
     assert x.tolist() == [1, 0, 0.25, 0.5]
 
 
+@pytest.mark.parametrize(
+    ("call", "arguments", "expected"),
+    [
+        ("__hadd(int(x), int(y))", (-7, 2), -3),
+        ("__rhadd(int(x), int(y))", (2**31 - 1, 2**31 - 2), 2**31 - 1),
+        ("__uhadd(x, y)", (2**32 - 1, 32), 2**31 + 15),
+        ("__urhadd(x, y)", (2**32 - 1, 32), 2**31 + 16),
+        ("__sad(x, y, 1)", (2**31 - 1, -3), 2**31 + 3),
+        ("scalblnf(x, y)", (3, 2**32 + 1), np.inf),
+        ("scalbln(x, y)", (3, -(2**32)), 0),
+        ("__saturatef(x) + __saturatef(y)", (np.nan, 0.25), 0.25),
+        ("float(__hadd_sat(x, y)) + float(__hmul_sat(y, y))", (np.nan, 0.5), 0.25),
+        ("__fsub_rn(__fmul_rn(x, x), y)", (1 + 2**-13, 1), 2**-12),
+        ("__dadd_rn(__dmul_rn(x, x), y)", (1 + 2**-30, -1), 2**-29),
+    ],
+)
+def test_an_intrinsic_that_hips_header_has_wrong(resolver, call, arguments, expected):
+    source = (
+        f'extern "C" __global__ void k(double *p) {{ double x = p[0], y = p[1]; *p = {call}; }}'
+    )
+    values = np.array(arguments, "d")
+    emulate(resolver.compile(Source(source), "gfx90a"), values)
+    assert values[0] == expected
+
+
+def test_roots_that_promise_the_nearest_are_not_the_chips_approximations(resolver):
+    """The emulator's approximations are exact, so the values alone could not tell."""
+
+    def code_for(function, text=True):
+        source = f'extern "C" __global__ void k(float *p) {{ *p = {function}(*p); }}'
+        return resolver.compile(Source(source), "gfx90a", text=text)
+
+    assert code_for("__fsqrt_rn").data.count(b"v_fma_f32") > 0
+    assert b"v_rsq_f32" not in code_for("__frsqrt_rn").data
+    for function, exact in [("__fsqrt_rn", 7**0.5), ("__frsqrt_rn", 7**-0.5)]:
+        value = np.array([7], "f")
+        emulate(code_for(function, text=False), value)
+        assert value[0] == np.float32(exact)
+
+
 @pytest.mark.parametrize(("name", "kind"), [("float", np.complex64), ("double", np.complex128)])
 def test_complex_numbers_multiply_and_divide(resolver, name, kind):
     body = "{ z[2] = z[0] * z[1]; z[3] = z[0] / z[1]; }"
