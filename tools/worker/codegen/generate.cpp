@@ -1,6 +1,7 @@
 #include "worker/codegen/generate.h"
 
 #include "worker/codegen/flat_size.h"
+#include "worker/codegen/inlining_limit.h"
 #include "worker/codegen/kernel_checks.h"
 #include "worker/codegen/library_calls.h"
 #include "worker/codegen/library_functions.h"
@@ -8,7 +9,6 @@
 #include "worker/codegen/prepare.h"
 #include "worker/codegen/quick_pipeline.h"
 #include "worker/codegen/register_scan.h"
-#include "worker/codegen/size_limits.h"
 #include "worker/codegen/undefined_symbols.h"
 #include "worker/diagnostics.h"
 #include "worker/llvm_option.h"

@@ -1,6 +1,6 @@
 #include "worker/codegen/llvm_faults.h"
 
-#include "worker/codegen/size_limits.h"
+#include "worker/codegen/pass_limits.h"
 #include "worker/diagnostics.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>

@@ -1,10 +1,9 @@
-// Bounds on what LLVM does in worse than linear time. docs/compiling.md has the table.
+// Bounds on what LLVM's back end does in worse than linear time. docs/compiling.md has the table.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
 
 namespace llvm {
-class Module;
 class Pass;
 namespace legacy {
 class PassManagerBase;
@@ -12,10 +11,6 @@ class PassManagerBase;
 } // namespace llvm
 
 namespace bcresolve::worker {
-
-/// Where copies of inlined functions would add more than `inliningBudget` to one function, those
-/// that add most stay calls.
-void limitInlining(llvm::Module &module);
 
 /// Adds one of the back end's passes, which LLVM calls `name`. Very long blocks are cut into
 /// pieces, and a very large function is spared the optional passes that are quadratic in it.
